@@ -1,0 +1,2 @@
+kermes_part(communicator LAYER algorithms SOURCES communicator.cpp)
+kermes_part(backend LAYER algorithms KOKKOS SOURCES backend/sort.cpp)

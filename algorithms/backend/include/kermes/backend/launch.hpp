@@ -1,0 +1,130 @@
+#pragma once
+
+#include <kermes/backend/memory.hpp>
+#include <kermes/backend/vector_isa.hpp>
+
+// Every kernel starts here, on the caller's instance, without a wait or an allocation.
+namespace kermes::detail {
+
+// Kokkos 3 takes OpenMP work only from the thread that initialised it; others work alone.
+template <class Exec>
+bool can_launch_from_this_thread() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 30700
+  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) return Kokkos::Impl::t_openmp_instance != nullptr;
+#endif
+  return true;
+}
+
+// The hint keeps a large closure out of constant memory, whose reuse makes the host wait.
+template <class Policy>
+auto without_host_wait(Policy const& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// Host threads take tasks of uneven size one at a time.
+template <class Exec, class Task>
+void for_each_host_task(Exec const& exec, char const* label, std::int64_t count, Task const& task) {
+  if (count == 1 || !can_launch_from_this_thread<Exec>()) {
+    for (std::int64_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, Policy(exec, 0, count, Kokkos::ChunkSize(1)), [&](std::int64_t i) { task(i); });
+}
+
+/// Calls body(i) for each i below count. With `Vectorized`, a host runs it with its widest vectors.
+template <bool Vectorized = false, class Exec, class Body>
+void for_each(Exec const& exec, char const* label, std::int64_t count, Body const& body) {
+  if (count <= 0) return;
+  if constexpr (on_host<Exec>) {
+    std::int64_t const block = greatest<std::int64_t>(count / (8 * exec.concurrency()), Vectorized ? 256 : 1);
+    for_each_host_task(exec, label, divide_up(count, block), [&](std::int64_t task) {
+      auto const run_block = [&] {
+        Body const local = body;  // stores cannot alias a local's pointers
+        for (std::int64_t i = task * block, end = least(i + block, count); i < end; ++i) local(i);
+      };
+      if constexpr (Vectorized)
+        with_widest_vectors(run_block);
+      else
+        run_block();
+    });
+  } else {
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for(label, without_host_wait(Policy(exec, 0, count)), body);
+  }
+}
+
+/// Threads that share scratch memory and barriers: `DeviceThreads` on a device, one on a host.
+template <class Exec, int DeviceThreads, bool OnHost = on_host<Exec>>
+struct Team {
+  static constexpr int size = DeviceThreads;
+  static constexpr bool is_host = false;
+  typename Kokkos::TeamPolicy<Exec>::member_type const& member;
+
+  KOKKOS_FORCEINLINE_FUNCTION int index() const { return member.league_rank(); }
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member.team_rank(); }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
+};
+
+template <class Exec, int DeviceThreads>
+struct Team<Exec, DeviceThreads, true> {
+  static constexpr int size = 1;
+  static constexpr bool is_host = true;
+  int task;
+
+  KOKKOS_FORCEINLINE_FUNCTION int index() const { return task; }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int rank() const { return 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {}
+};
+
+/// The team's threads share the calls body(i), for i from begin up to end.
+template <class Team, class Index, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void share(Team const& team, Index begin, Index end, Body const& body) {
+  for (Index i = begin + team.rank(); i < end; i += Team::size) body(i);
+}
+
+template <class Exec, class Kernel>
+struct DeviceTeamKernel {
+  Kernel kernel;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(typename Kokkos::TeamPolicy<Exec>::member_type const& member) const {
+    using Scratch = typename Kernel::Scratch;
+    void* scratch = member.team_scratch(0).get_shmem_aligned(sizeof(Scratch), 16);
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isShared(scratch));  // or every access goes through a generic pointer
+#endif
+    kernel(Team<Exec, Kernel::threads>{member}, *static_cast<Scratch*>(scratch));
+  }
+};
+
+/// Runs `count` teams of a kernel: a struct with `threads`, a plain `Scratch` type (40 KiB at most on a device;
+/// uninitialised) and operator()(team, scratch).
+template <class Exec, class Kernel>
+void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel) {
+  if (count <= 0) return;
+  using Scratch = typename Kernel::Scratch;
+  if constexpr (on_host<Exec>) {
+    for_each_host_task(exec, label, count, [&](std::int64_t task) {
+      alignas(64) Scratch scratch;
+      kernel(Team<Exec, Kernel::threads>{int(task)}, scratch);
+    });
+  } else {
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, 1>> policy(exec, int(count), Kernel::threads);
+    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + 16));
+    Kokkos::parallel_for(label, without_host_wait(policy), DeviceTeamKernel<Exec, Kernel>{kernel});
+  }
+}
+
+template <class T>
+struct Fill {
+  T* to;
+  T value;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const { to[i] = value; }
+};
+
+template <class Exec, class View>
+void fill(Exec const& exec, View const& view, typename View::value_type const& value) {
+  for_each(exec, "kermes::fill", std::int64_t(view.size()), Fill<typename View::value_type>{view.data(), value});
+}
+
+}  // namespace kermes::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <kermes/backend/platform.hpp>
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(KERMES_DEVICE_PASS) && !defined(KERMES_PORTABLE_KERNELS)
+#define KERMES_CHOOSES_ISA
+#endif
+
+namespace kermes::detail {
+
+#ifdef KERMES_CHOOSES_ISA
+template <class Work>
+__attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi2"), flatten)) void run_avx512(Work const& work) {
+  work();
+}
+
+template <class Work>
+__attribute__((target("avx2,fma,bmi2"), flatten)) void run_avx2(Work const& work) {
+  work();
+}
+#endif
+
+/// Runs `work` compiled for the widest vectors that this processor has. Contraction is off, so the bits are the same.
+template <class Work>
+KOKKOS_FORCEINLINE_FUNCTION void with_widest_vectors(Work const& work) {
+#ifdef KERMES_CHOOSES_ISA
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) return run_avx512(work);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_avx2(work);
+#endif
+  work();
+}
+
+}  // namespace kermes::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <kermes/communicator.hpp>
+#include <kermes/input.hpp>
+#include <kermes/model.hpp>
+
+namespace kermes {
+namespace detail {
+
+struct DatasetParts {
+  HeldMatrix x, y, weights, row_ids, groups, base_margins;
+  std::vector<Feature> features;
+  std::vector<Field> outputs;
+  std::vector<std::string> classes;
+  Communicator communicator;
+};
+
+}  // namespace detail
+
+/// Rows to train or evaluate on. It copies nothing: the caller's arrays are read, and checked, when it is used.
+/// An array is a View, fields(...), a KokkosSparse::CrsMatrix (x only) or a Matrix, in memory that Exec reaches.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class Dataset {
+ public:
+  /// x is rows by features; y has one label a row, or a column for each output.
+  template <class X, class Y>
+  Dataset(Exec const& /*exec*/, X const& x, Y const& y) {
+    parts_.x = detail::hold<Exec>(x);
+    parts_.y = detail::hold<Exec>(y);
+  }
+
+  /// One a row. In ranking, the rows of a group have one weight.
+  template <class Weights>
+  Dataset& set_weights(Weights const& weights) {
+    return set(parts_.weights, detail::hold<Exec>(weights));
+  }
+
+  /// Integers, distinct over all ranks. With them, the order and distribution of rows do not affect the model.
+  template <class Ids>
+  Dataset& set_row_ids(Ids const& ids) {
+    return set(parts_.row_ids, detail::hold<Exec>(ids));
+  }
+
+  /// The query of each row, as an integer. The rows of a query are adjacent, and on one rank.
+  template <class Queries>
+  Dataset& set_groups(Queries const& queries) {
+    return set(parts_.groups, detail::hold<Exec>(queries));
+  }
+
+  /// Rows by margins. They replace the intercept.
+  template <class Margins>
+  Dataset& set_base_margins(Margins const& margins) {
+    return set(parts_.base_margins, detail::hold<Exec>(margins));
+  }
+
+  /// Names, units and scalings, and which features are categorical: one entry for each column of x.
+  Dataset& set_features(std::vector<Feature> features) { return set(parts_.features, std::move(features)); }
+
+  /// One entry for each column of y.
+  Dataset& set_outputs(std::vector<Field> outputs) { return set(parts_.outputs, std::move(outputs)); }
+
+  /// The name of each class, for the model to keep.
+  Dataset& set_classes(std::vector<std::string> classes) { return set(parts_.classes, std::move(classes)); }
+
+  /// Makes every use of this data set a collective call.
+  Dataset& set_communicator(Communicator ranks) { return set(parts_.communicator, std::move(ranks)); }
+
+  detail::DatasetParts const& parts() const { return parts_; }
+
+ private:
+  template <class T>
+  Dataset& set(T& part, T value) {
+    part = std::move(value);
+    return *this;
+  }
+
+  detail::DatasetParts parts_;
+};
+
+}  // namespace kermes

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <kermes/communicator.hpp>
+#include <kermes/inference/predictor.hpp>
+#include <kermes/input.hpp>
+#include <kermes/model.hpp>
+
+namespace kermes {
+
+/// The rounds from `begin` up to, but without, `end`. An end of -1 means all.
+struct Rounds {
+  int begin = 0;
+  int end = -1;
+};
+
+/// What `predict` writes for each row.
+enum class Kind {
+  value,   // the model's values: after the link and the outputs' scaling
+  margin,  // the sums of the leaves
+  leaf,    // for each tree, the number of the node that the row ends in
+  shap,    // for each margin: every feature's contribution, then the expected margin
+};
+
+namespace detail {
+template <class Exec>
+struct ForestStorage;
+}
+
+/// A model packed for prediction, in the memory of Exec. Copies share that memory.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class Forest {
+ public:
+  Forest() = default;
+  Forest(Exec const& exec, Model const& model, Rounds rounds = {});
+
+  int features() const;
+  /// The columns that `predict` writes.
+  std::int64_t columns(Kind kind = Kind::value) const;
+
+  /// For use inside kernels, as long as this forest or a copy lives.
+  Predictor predictor() const;
+
+  detail::ForestStorage<Exec> const& storage() const;
+
+ private:
+  std::shared_ptr<detail::ForestStorage<Exec> const> storage_;
+};
+
+struct PredictOptions {
+  Kind kind = Kind::value;
+  /// Rows by margins, replacing the intercept.
+  Matrix base_margins;
+  /// Needed only where columns are split over ranks, which makes the call collective; it then allocates and waits.
+  Communicator communicator;
+};
+
+namespace detail {
+template <class Exec>
+void predict_matrix(Exec const& exec, Forest<Exec> const& forest, Matrix const& x, Output const& out,
+                    PredictOptions const& options);
+}
+
+/// Queues the prediction of every row of x on `exec`, with no allocation and no fence.
+/// x is as for a Dataset; out is a float or double View, or an Output, of rows by forest.columns(kind).
+template <class Exec, class X, class Out>
+void predict(Exec const& exec, Forest<Exec> const& forest, X const& x, Out const& out, PredictOptions const& options) {
+  detail::predict_matrix(exec, forest, detail::as_matrix<Exec>(x), detail::as_output<Exec>(out), options);
+}
+
+template <class Exec, class X, class Out>
+void predict(Exec const& exec, Forest<Exec> const& forest, X const& x, Out const& out, Kind kind = Kind::value) {
+  predict(exec, forest, x, out, PredictOptions{kind, {}, {}});
+}
+
+/// Describes a View for PredictOptions.
+template <class View>
+Matrix matrix_of(View const& view) {
+  return detail::as_matrix<typename View::execution_space>(view);
+}
+
+}  // namespace kermes

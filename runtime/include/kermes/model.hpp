@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <kermes/error.hpp>
+#include <kermes/transforms.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kermes {
+
+/// An input or output of a model. Names are optional, but all features have one or none has.
+struct Field {
+  std::string name;
+  std::string unit;
+  std::string note;
+  Scaling scaling;
+};
+
+struct Feature : Field {
+  /// Values are category codes, truncated to integers.
+  bool categorical = false;
+  /// The name of each code, where known.
+  std::vector<std::string> categories;
+  /// For models from LightGBM: values within 1e-35 of zero are missing.
+  bool zero_is_missing = false;
+};
+
+/// A row goes left if its value is below `threshold` or, in a categorical split, is not in the set.
+struct Node {
+  std::int32_t feature = -1;       // -1 in a leaf
+  std::int32_t left = -1;          // after this node; the right child is left + 1. In a leaf, the leaf's number.
+  std::int32_t category_set = -1;  // -1 in a numeric split
+  float threshold = 0;
+  bool missing_goes_left = false;
+  double gain = 0;
+  double cover = 0;  // the sum of the hessians of the training rows that came here
+
+  bool is_leaf() const { return feature < 0; }
+};
+
+/// Replaces a leaf's constant values, unless one of its features is missing.
+struct LinearLeaf {
+  std::vector<std::int32_t> features;
+  std::vector<double> coefficients;  // for each of the tree's outputs: a constant, then one slope a feature
+};
+
+struct Tree {
+  /// The tree adds to `width` margins, starting at `output`: to one, or with vector leaves to all.
+  std::int32_t output = 0;
+  std::int32_t width = 1;
+  std::vector<Node> nodes;                                // the root first; every other node has one parent
+  std::vector<float> leaf_values;                         // `width` for each leaf
+  std::vector<std::vector<std::uint32_t>> category_sets;  // code c is bit c % 32 of word c / 32
+  std::vector<LinearLeaf> linear_leaves;                  // empty, or one for each leaf
+};
+
+/// A trained model: a plain value, with no Kokkos or device state.
+/// A margin is its intercept plus the leaves of its trees, added in order in float32.
+struct Model {
+  std::vector<Feature> features;
+  std::vector<Field> outputs;        // one a margin
+  std::vector<float> intercepts;     // one a margin
+  std::vector<std::string> classes;  // the label of each class, where known; two for a binary model
+  std::string objective;
+  Link link = Link::identity;
+  std::vector<Tree> trees;
+  std::vector<std::int32_t> round_ends;  // the number of trees after each round
+  std::int32_t best_round = -1;          // from early stopping, counted from 0; -1 if unknown
+
+  /// For models from LightGBM: an absent sparse entry is 0, not missing, and a code in (-1, 0) is category 0.
+  bool lightgbm_inputs = false;
+
+  /// The training parameters that differ from their defaults and shape the trees, by canonical name.
+  std::map<std::string, std::string> parameters;
+  /// What an objective carries from round to round, such as position biases.
+  std::vector<double> objective_state;
+  std::string note;
+
+  int rounds() const { return int(round_ends.size()); }
+  int margins() const { return int(intercepts.size()); }
+  int values() const { return link == Link::argmax ? 1 : margins(); }
+};
+
+/// Throws unless everything that prediction trusts holds.
+void validate(Model const& model);
+
+/// A hash of the whole content: equal on every backend, rank count and HDF5 version.
+std::uint64_t content_hash(Model const& model);
+
+/// The model after its first `rounds` rounds.
+Model first_rounds(Model model, int rounds);
+
+}  // namespace kermes

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <kermes/booster.hpp>
+#include <optional>
+
+namespace kermes {
+
+template <class Exec = Kokkos::DefaultExecutionSpace>
+struct TrainOptions {
+  /// Scored after every round. `early_stopping_rounds` watches the last metric of the last set.
+  std::vector<std::pair<std::string, Dataset<Exec>>> validation;
+  /// A model to go on from; `num_round` counts the rounds to add.
+  std::optional<Model> from;
+  /// Called after every round; returning false ends the training, on all ranks if on any.
+  std::function<bool(Booster<Exec>&, std::vector<Score> const&)> after_round;
+};
+
+/// Trains `num_round` rounds. Early stopping keeps the rounds up to the best one.
+template <class Exec>
+Model train(Exec const& exec, Dataset<Exec> const& data, Parameters const& parameters,
+            TrainOptions<Exec> const& options = {});
+
+/// The named metrics, or else the objective's own, of a model on a data set.
+template <class Exec>
+std::vector<Score> evaluate(Exec const& exec, Model const& model, Dataset<Exec> const& data,
+                            std::vector<std::string> const& metrics = {});
+
+}  // namespace kermes

@@ -1,0 +1,1 @@
+kermes_test(backend KOKKOS SOURCES sort_test.cpp)
