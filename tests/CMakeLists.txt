@@ -21,5 +21,6 @@ function(kermes_test name)
 endfunction()
 
 add_subdirectory(algorithms)
+add_subdirectory(losses)
 add_subdirectory(runtime)
 add_subdirectory(io)

@@ -1,0 +1,1 @@
+kermes_test(losses KOKKOS SOURCES elementary_test.cpp)
