@@ -5,6 +5,7 @@
 #include <kermes/transforms.hpp>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kermes {
@@ -90,5 +91,9 @@ std::uint64_t content_hash(Model const& model);
 
 /// The model after its first `rounds` rounds.
 Model first_rounds(Model model, int rounds);
+
+/// A model as a message between processes of one Kermes version. For storage, use `save`.
+std::string to_bytes(Model const& model);
+Model from_bytes(std::string_view bytes);
 
 }  // namespace kermes

@@ -1,0 +1,69 @@
+#include "hdf5/handle.hpp"
+
+#include <kermes/error.hpp>
+
+namespace kermes::detail::h5 {
+namespace {
+
+std::recursive_mutex& the_lock() {
+  static std::recursive_mutex lock;
+  return lock;
+}
+
+herr_t keep_innermost(unsigned depth, H5E_error2_t const* error, void* reason) {
+  if (depth == 0 && error->desc) *static_cast<std::string*>(reason) = error->desc;
+  return 0;
+}
+
+}  // namespace
+
+Session::Session() : lock_(the_lock()), silenced_(H5Eget_auto2(H5E_DEFAULT, &host_printer_, &host_data_) >= 0) {
+  if (silenced_) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Session::~Session() {
+  if (silenced_) H5Eset_auto2(H5E_DEFAULT, host_printer_, host_data_);
+}
+
+void fail_to(std::string const& action) {
+  std::string reason = "HDF5 gave no reason";
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &reason);
+  H5Eclear2(H5E_DEFAULT);
+  fail("cannot ", action, ": ", reason);
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  Session const session;
+  H5Idec_ref(id_);
+}
+
+Handle open_file(std::string const& path) {
+  Handle const access(H5Pcreate(H5P_FILE_ACCESS), "start HDF5");
+  check(H5Pset_file_locking(access, false, true), "turn off file locking");
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open " + path + " as HDF5"};
+}
+
+std::string file_image(std::function<void(hid_t)> const& fill) {
+  std::string const action = "build an HDF5 file in memory";
+  Session const session;
+  Handle const access(H5Pcreate(H5P_FILE_ACCESS), action);
+  check(H5Pset_fapl_core(access, 1 << 20, false), action);
+  // From the layout of 1.8 on, all metadata has checksums.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), action);
+  // HDF5 first tries to open the name on disk, and no file can be below /dev/null.
+  Handle const file(H5Fcreate("/dev/null/kermes", H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), action);
+  fill(file);
+  check(H5Fflush(file, H5F_SCOPE_LOCAL), action);
+  std::string image(check(H5Fget_file_image(file, nullptr, 0), action), '\0');
+  check(H5Fget_file_image(file, image.data(), image.size()), action);
+  return image;
+}
+
+Handle timeless(hid_t property_class) {
+  Handle properties(H5Pcreate(property_class), "make HDF5 properties");
+  check(H5Pset_obj_track_times(properties, false), "turn off time stamps");
+  return properties;
+}
+
+}  // namespace kermes::detail::h5
