@@ -1,1 +1,3 @@
 kermes_part(model LAYER runtime SOURCES model.cpp model_bytes.cpp importance.cpp)
+kermes_part(parameters LAYER runtime SOURCES nearest_name.cpp parameter_help.cpp parameter_table.cpp
+                                             parameter_values.cpp parameters.cpp)

@@ -1,0 +1,1 @@
+kermes_test(parameters SOURCES parameters_test.cpp)
