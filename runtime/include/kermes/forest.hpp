@@ -21,6 +21,12 @@ enum class Kind {
   shap,    // for each margin: every feature's contribution, then the expected margin
 };
 
+/// A field of the caller's rows.
+struct Binding {
+  std::string name;
+  std::string unit = {};
+};
+
 namespace detail {
 template <class Exec>
 struct ForestStorage;
@@ -39,6 +45,10 @@ class Forest {
 
   /// For use inside kernels, as long as this forest or a copy lives.
   Predictor predictor() const;
+
+  /// The same for rows whose fields come in the order given. Throws unless they are just the model's features,
+  /// with the model's units wherever both name one.
+  Predictor predictor(Exec const& exec, std::vector<Binding> const& fields) const;
 
   detail::ForestStorage<Exec> const& storage() const;
 

@@ -89,7 +89,7 @@ struct DeviceTeamKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(typename Kokkos::TeamPolicy<Exec>::member_type const& member) const {
     using Scratch = typename Kernel::Scratch;
-    void* scratch = member.team_scratch(0).get_shmem_aligned(sizeof(Scratch), 16);
+    void* scratch = member.team_scratch(0).get_shmem_aligned(1, 16);
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isShared(scratch));  // or every access goes through a generic pointer
 #endif
@@ -98,19 +98,19 @@ struct DeviceTeamKernel {
 };
 
 /// Runs `count` teams of a kernel: a struct with `threads`, a plain `Scratch` type (40 KiB at most on a device;
-/// uninitialised) and operator()(team, scratch).
+/// uninitialised) and operator()(team, scratch). A device reserves only the first `scratch_bytes` of the scratch.
 template <class Exec, class Kernel>
-void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel) {
+void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel,
+                   [[maybe_unused]] std::size_t scratch_bytes = sizeof(typename Kernel::Scratch)) {
   if (count <= 0) return;
-  using Scratch = typename Kernel::Scratch;
   if constexpr (on_host<Exec>) {
     for_each_host_task(exec, label, count, [&](std::int64_t task) {
-      alignas(64) Scratch scratch;
+      alignas(64) typename Kernel::Scratch scratch;
       kernel(Team<Exec, Kernel::threads>{int(task)}, scratch);
     });
   } else {
     Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, 1>> policy(exec, int(count), Kernel::threads);
-    policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + 16));
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 32));
     Kokkos::parallel_for(label, without_host_wait(policy), DeviceTeamKernel<Exec, Kernel>{kernel});
   }
 }

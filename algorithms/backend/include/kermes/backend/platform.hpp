@@ -26,6 +26,13 @@
 
 namespace kermes::detail {
 
+/// The index type that addresses without a conversion.
+#ifdef KERMES_DEVICE_PASS
+using NativeIndex = std::uint32_t;
+#else
+using NativeIndex = std::size_t;
+#endif
+
 template <class Exec>
 constexpr bool on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 

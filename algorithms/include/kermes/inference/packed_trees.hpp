@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <kermes/transforms.hpp>
+
+// The forest as kernels read it. Thresholds and inputs are compared as keys (see key_of).
+namespace kermes::detail {
+
+/// A feature that some tree uses. Nodes name it by its place in the list of inputs, its slot.
+struct Input {
+  std::int32_t column;  // in the caller's row
+  bool is_plain;        // none of the rules below applies
+  bool zero_is_missing;
+  bool truncates_to_zero;
+  Scaling scaling;
+};
+
+/// A row goes right if its key plus `probe & 1` is at least `key`. The key of a missing value is the largest,
+/// so adding one wraps it around to the left, without a branch.
+struct alignas(8) FullNode {
+  std::uint32_t key;    // in a leaf, the bits of its first value
+  std::uint32_t probe;  // 2 * slot + whether missing goes left; in a leaf, its number
+};
+
+/// A node of a tree of any shape. A leaf sends every row to itself.
+struct alignas(16) LinkedNode {
+  std::uint32_t key;
+  std::uint32_t probe;
+  std::int32_t left;
+  std::int32_t extra;  // positive: where its category set begins; negative: ~(the leaf's number)
+};
+
+constexpr int trees_at_once = 8;
+constexpr int band_width = 8;
+
+/// The values that a vector leaf adds to a band of adjacent margins.
+struct alignas(16) Band {
+  float value[band_width];
+};
+
+struct PackedTrees {
+  std::int32_t features = 0;
+  std::int32_t slots = 0;
+  std::int32_t margins = 0;
+  std::int32_t leaf_stride = 1;  // 1, or the margins rounded up to whole bands
+  std::int32_t full_depth =
+      -1;  // if not negative, all trees are full and this deep, and node n has children 2n, 2n + 1
+  Link link = Link::identity;
+  Input const* inputs = nullptr;
+  FullNode const* full_nodes = nullptr;
+  LinkedNode const* linked_nodes = nullptr;
+  std::int32_t const* roots = nullptr;
+  std::uint32_t const* category_sets = nullptr;  // each a count of words, then the words
+  float const* leaf_values = nullptr;
+  // Trees are grouped by margin, or form one group if leaves are vectors. Each group is padded to a multiple of
+  // `trees_at_once` with leaves of -0, which change no sum.
+  std::int32_t const* group_begin = nullptr;
+  float const* intercepts = nullptr;
+  Scaling const* output_scalings = nullptr;  // null if none is scaled
+  // Leaf n's terms begin at term_begin[n]; the first is the constant. Each has a coefficient for each of the
+  // leaf's values. All are null if no leaf is linear.
+  std::int32_t const* term_begin = nullptr;
+  std::int32_t const* term_slots = nullptr;
+  double const* coefficients = nullptr;
+};
+
+}  // namespace kermes::detail

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <kermes/inference/link.hpp>
+#include <kermes/inference/packed_trees.hpp>
+#include <kermes/numerics/float_bits.hpp>
+
+// The one tree walk, for batches and for the caller's kernels. `keys(row, probe)` gives a row's key in the
+// probe's slot, plus `probe & 1`.
+namespace kermes::detail {
+
+template <class Raw>
+KOKKOS_FORCEINLINE_FUNCTION float as_float(Raw raw) {
+  if constexpr (std::is_floating_point_v<Raw>)
+    return narrow(raw);
+  else
+    return float(raw);
+}
+
+KOKKOS_INLINE_FUNCTION float prepared(Input const& input, double raw) {
+  float const x = narrow(input.scaling.is_identity() ? raw : encode(input.scaling, raw));
+  if (input.zero_is_missing && key_of(x) >= key_of(-1e-35F) && key_of(x) <= key_of(1e-35F)) return not_a_number();
+  if (input.truncates_to_zero && key_of(x) > key_of(-1.0F) && key_of(x) < key_of(0.0F)) return 0;
+  return x;
+}
+
+template <class Raw>
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t input_key(Input const& input, Raw raw) {
+  return key_of(input.is_plain ? as_float(raw) : prepared(input, double(raw)));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION bool has_category(std::uint32_t const* set, std::uint32_t key) {
+  if (key < key_of(0.0F) || key >= key_of(0x1p24F)) return false;
+  auto const code = std::uint32_t(value_of_key(key));
+  return code / 32 < set[0] && (set[1 + code / 32] >> code % 32 & 1);
+}
+
+struct Leaf {
+  std::int32_t number;
+  float first_value;
+};
+
+template <int Rows, int Trees, class Keys>
+KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_tree, Keys const& keys, Leaf* leaves) {
+  std::size_t const tree_size = std::size_t(2) << forest.full_depth;
+  FullNode const* const nodes = forest.full_nodes + first_tree * tree_size;
+  NativeIndex at[Rows * Trees];
+  KERMES_UNROLL
+  for (int j = 0; j < Rows * Trees; ++j) at[j] = 1;
+  for (int level = 0; level < forest.full_depth; ++level) {
+    KERMES_UNROLL
+    for (int j = 0; j < Rows * Trees; ++j) {
+      FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
+      at[j] += at[j] + (keys(j / Trees, node.probe) >= node.key);
+    }
+  }
+  KERMES_UNROLL
+  for (int j = 0; j < Rows * Trees; ++j) {
+    FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
+    leaves[j] = {std::int32_t(node.probe), bits_as<float>(node.key)};
+  }
+}
+
+template <int Rows, int Trees, class Keys>
+KOKKOS_FORCEINLINE_FUNCTION void walk_linked(PackedTrees const& forest, int first_tree, Keys const& keys,
+                                             Leaf* leaves) {
+  std::int32_t at[Rows * Trees];
+  KERMES_UNROLL
+  for (int j = 0; j < Rows * Trees; ++j) at[j] = forest.roots[first_tree + j % Trees];
+  for (std::int32_t all_leaves = 0; all_leaves >= 0;) {
+    all_leaves = -1;
+    KERMES_UNROLL
+    for (int j = 0; j < Rows * Trees; ++j) {
+      LinkedNode const node = forest.linked_nodes[at[j]];
+      std::uint32_t const key = keys(j / Trees, node.probe);
+      bool right = key >= node.key;
+      if (node.extra > 0 && key - (node.probe & 1) != missing_key)
+        right = has_category(forest.category_sets + node.extra, key - (node.probe & 1));
+      at[j] = node.left + right;
+      all_leaves &= node.extra;
+    }
+  }
+  KERMES_UNROLL
+  for (int j = 0; j < Rows * Trees; ++j) {
+    std::int32_t const number = ~forest.linked_nodes[at[j]].extra;
+    leaves[j] = {number, forest.leaf_values[std::size_t(number) * forest.leaf_stride]};
+  }
+}
+
+/// Takes several rows through several trees at once, which hides the latency of each step.
+template <int Rows, int Trees, class Keys>
+KOKKOS_FORCEINLINE_FUNCTION void walk(PackedTrees const& forest, int first_tree, Keys const& keys, Leaf* leaves) {
+  if (forest.full_depth >= 0)
+    walk_full<Rows, Trees>(forest, first_tree, keys, leaves);
+  else
+    walk_linked<Rows, Trees>(forest, first_tree, keys, leaves);
+}
+
+/// Whether the leaf's linear model holds for this row, rather than its constant.
+template <class Keys>
+KOKKOS_INLINE_FUNCTION bool is_linear_for(PackedTrees const& forest, int leaf, Keys const& keys, int row) {
+  int const begin = forest.term_begin[leaf], end = forest.term_begin[leaf + 1];
+  bool finite = begin < end;
+  for (int term = begin + 1; term < end; ++term)
+    finite &= is_finite(value_of_key(keys(row, 2 * forest.term_slots[term])));
+  return finite;
+}
+
+template <class Keys>
+KOKKOS_INLINE_FUNCTION float linear_value(PackedTrees const& forest, int leaf, int part, Keys const& keys, int row) {
+  std::size_t const stride = forest.leaf_stride;
+  if (!is_linear_for(forest, leaf, keys, row)) return forest.leaf_values[leaf * stride + part];
+  int const begin = forest.term_begin[leaf], end = forest.term_begin[leaf + 1];
+  double sum = forest.coefficients[begin * stride + part];
+  for (int term = begin + 1; term < end; ++term)
+    sum = ::fma(forest.coefficients[term * stride + part], double(value_of_key(keys(row, 2 * forest.term_slots[term]))),
+                sum);
+  return narrow(sum);
+}
+
+/// Adds `Trees` trees, in order, to `Width` margins from `margin` on, for each of `Rows` rows.
+template <int Rows, int Trees, int Width, class Keys>
+KOKKOS_FORCEINLINE_FUNCTION void add_trees(PackedTrees const& forest, int first_tree, int margin, Keys const& keys,
+                                           float (*sums)[Width]) {
+  Leaf leaves[Rows * Trees];
+  walk<Rows, Trees>(forest, first_tree, keys, leaves);
+  if (forest.term_begin) {
+    std::int32_t numbers[Rows * Trees];  // a copy, so that indexing it keeps `leaves` in registers
+    KERMES_UNROLL
+    for (int j = 0; j < Rows * Trees; ++j) numbers[j] = leaves[j].number;
+    for (int j = 0; j < Rows * Trees; ++j)
+      for (int k = 0; k < Width; ++k)
+        if (margin + k < forest.margins)
+          sums[j / Trees][k] += linear_value(forest, numbers[j], Width > 1 ? margin + k : 0, keys, j / Trees);
+    return;
+  }
+  KERMES_UNROLL
+  for (int j = 0; j < Rows * Trees; ++j) {
+    if constexpr (Width == 1) {
+      sums[j / Trees][0] += leaves[j].first_value;
+    } else {
+      Band const band = *reinterpret_cast<Band const*>(forest.leaf_values +
+                                                       std::size_t(leaves[j].number) * forest.leaf_stride + margin);
+      for (int k = 0; k < Width; ++k) sums[j / Trees][k] += band.value[k];
+    }
+  }
+}
+
+/// Writes one of a row's margins, which come in order. For argmax only the key of the `largest` so far is kept.
+template <class Out>
+KOKKOS_FORCEINLINE_FUNCTION void put_margin(Link link, Out const& out, int margin, float value,
+                                            std::uint32_t& largest) {
+  if (link != Link::argmax) {
+    out(margin) = value;
+  } else if (margin == 0 || key_of(value) > largest) {
+    largest = key_of(value);
+    out(0) = float(margin);
+  }
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void store(float& to, double value) { to = narrow(value); }
+KOKKOS_FORCEINLINE_FUNCTION void store(double& to, double value) { to = value; }
+
+/// Turns what put_margin wrote into the row's values.
+template <class Out>
+KOKKOS_INLINE_FUNCTION void finish_row(Link link, Out const& out, int margins, Scaling const* scalings) {
+  if (link == Link::argmax) return;
+  if (link != Link::identity) apply_link(link, out, margins);
+  for (int k = 0; scalings && k < margins; ++k) store(out(k), decode(scalings[k], double(out(k))));
+}
+
+template <class T>
+struct Strided {
+  T* first;
+  std::int64_t stride;
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int k) const { return first[k * stride]; }
+};
+
+}  // namespace kermes::detail
