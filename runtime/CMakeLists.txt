@@ -2,3 +2,4 @@ kermes_part(model LAYER runtime SOURCES model.cpp model_bytes.cpp importance.cpp
 kermes_part(parameters LAYER runtime SOURCES nearest_name.cpp parameter_help.cpp parameter_table.cpp
                                              parameter_values.cpp parameters.cpp)
 kermes_part(prediction LAYER runtime KOKKOS SOURCES packed_forest.cpp forest.cpp predict.cpp)
+kermes_part(loss_names LAYER runtime KOKKOS SOURCES losses.cpp)

@@ -1,1 +1,1 @@
-kermes_test(losses KOKKOS SOURCES elementary_test.cpp)
+kermes_test(losses KOKKOS SOURCES elementary_test.cpp exact_sums_test.cpp objectives_test.cpp)
