@@ -3,3 +3,6 @@ kermes_part(parameters LAYER runtime SOURCES nearest_name.cpp parameter_help.cpp
                                              parameter_values.cpp parameters.cpp)
 kermes_part(prediction LAYER runtime KOKKOS SOURCES packed_forest.cpp forest.cpp predict.cpp)
 kermes_part(loss_names LAYER runtime KOKKOS SOURCES losses.cpp)
+if(KERMES_MPI)
+  kermes_part(mpi LAYER runtime SOURCES mpi_transport.cpp LINK MPI::MPI_C)
+endif()

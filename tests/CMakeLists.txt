@@ -22,5 +22,8 @@ endfunction()
 
 add_subdirectory(algorithms)
 add_subdirectory(losses)
+if(KERMES_MPI)
+  add_subdirectory(mpi)
+endif()
 add_subdirectory(runtime)
 add_subdirectory(io)
