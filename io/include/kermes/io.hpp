@@ -5,7 +5,7 @@
 
 namespace kermes {
 
-/// Writes XGBoost's format if the path ends in .json or .ubj, and otherwise Kermes's own, which is HDF5.
+/// Writes XGBoost's format if the path ends in .json, and otherwise Kermes's own, which is HDF5.
 /// An earlier file stays whole until the new one is. With several ranks, rank 0 writes and all get its Error.
 void save(Model const& model, std::string const& path, Communicator const& ranks = {});
 
