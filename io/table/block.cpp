@@ -1,0 +1,17 @@
+#include "table/block.hpp"
+
+#include <unistd.h>
+
+namespace kermes::detail {
+
+Block::Block(Number type, std::int64_t rows, std::int64_t columns) : type_(type), rows_(rows), columns_(columns) {
+  // Linux may grant more than it has, and kill the process when the pages are touched.
+  double const installed = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  double const needed = double(rows) * double(columns) * double(item_size());
+  if (needed <= installed) bytes_.reset(new (std::nothrow) char[size_in_bytes()]);
+  if (!bytes_)
+    fail("out of memory: ", rows, " rows of ", columns, " values need ", std::int64_t(needed / (1 << 20)) + 1,
+         " MiB of host memory; use fewer rows or features, or more machines");
+}
+
+}  // namespace kermes::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+#include <kermes/matrix.hpp>
+#include <memory>
+
+namespace kermes::detail {
+
+/// The numbers from `begin` up to, but without, `end`.
+struct Span {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  std::int64_t size() const { return end - begin; }
+  bool holds(std::int64_t i) const { return i >= begin && i < end; }
+
+  /// One of `parts` nearly equal pieces.
+  Span share(std::int64_t part, std::int64_t parts) const {
+    auto const border = [&](std::int64_t k) { return begin + size() / parts * k + size() % parts * k / parts; };
+    return {border(part), border(part + 1)};
+  }
+};
+
+/// Rows of numbers in host memory, left uninitialised so that the thread that fills a page owns it.
+class Block {
+ public:
+  Block() = default;
+  Block(Number type, std::int64_t rows, std::int64_t columns = 1);
+
+  explicit operator bool() const { return bytes_ != nullptr; }
+  Number type() const { return type_; }
+  std::int64_t rows() const { return rows_; }
+  std::int64_t columns() const { return columns_; }
+  std::size_t size_in_bytes() const { return rows_ * columns_ * item_size(); }
+
+  template <class T>
+  T* data() const {
+    return reinterpret_cast<T*>(bytes_.get());
+  }
+
+  // For floating-point blocks.
+  double get(std::int64_t i) const { return type_ == Number::float32 ? data<float>()[i] : data<double>()[i]; }
+  /// False if the value is beyond the range of this block's type.
+  bool set(std::int64_t i, double value) {
+    if (type_ == Number::float64) {
+      data<double>()[i] = value;
+      return true;
+    }
+    data<float>()[i] = float(value);
+    double const size = std::abs(value);
+    return (size >= FLT_MIN && size <= FLT_MAX) || size == 0 || !std::isfinite(size);
+  }
+
+ private:
+  std::size_t item_size() const { return type_ == Number::float32 || type_ == Number::int32 ? 4 : 8; }
+
+  Number type_ = Number::float32;
+  std::int64_t rows_ = 0;
+  std::int64_t columns_ = 0;
+  std::unique_ptr<char[]> bytes_;
+};
+
+}  // namespace kermes::detail

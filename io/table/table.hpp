@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <kermes/communicator.hpp>
+#include <kermes/model.hpp>
+#include <optional>
+
+#include "table/block.hpp"
+
+// Data files as the command reads them: delimited text, LibSVM and HDF5.
+namespace kermes::detail {
+
+/// How a delimited file is written. What is left unset is worked out from its first lines.
+struct TextOptions {
+  std::optional<char> delimiter;  // ' ' stands for runs of spaces and tabs
+  std::optional<char> decimal;
+  std::optional<bool> header;
+  std::int64_t skip_lines = 0;
+  std::vector<std::string> missing_words;  // besides the usual ones
+};
+
+/// Which columns do what. Each is a list of names and numbers, as the user typed it.
+struct ColumnChoices {
+  std::string label, weight, group, row_id, base_margin, features, ignore;
+  std::string categorical, log, asinh;
+  std::vector<std::string> units, notes, offsets, scales;  // each "COLS=VALUE"
+};
+
+enum class Labels {
+  unused,            // in prediction
+  numbers,           // as they stand
+  two_classes,       // 0 to 1 as they stand; otherwise two distinct labels
+  numbered_classes,  // numbers as they stand; otherwise the distinct labels
+  classes,           // the distinct labels
+};
+
+/// What a model, or the training rows, fixed about the columns.
+struct Schema {
+  std::vector<Feature> features;
+  std::vector<Field> outputs;
+  std::vector<std::string> classes;
+};
+
+/// Calls work(0) to work(count - 1), at once where it can. `work` does not throw.
+struct Workers {
+  int count = 1;
+  std::function<void(int count, std::function<void(int)> const& work)> run = [](int jobs, auto const& work) {
+    for (int job = 0; job < jobs; ++job) work(job);
+  };
+};
+
+struct TableRequest {
+  ColumnChoices columns;
+  TextOptions text;
+  Labels labels = Labels::numbers;
+  Schema const* known = nullptr;
+  Communicator ranks;
+  Workers workers;
+};
+
+/// This rank's share of a file. Blocks that the file lacks are empty.
+struct DataTable {
+  /// Float32, unless a scaling or a value beyond its range needs doubles. For sparse rows, one value an entry.
+  Block x;
+  Block x_offsets, x_indices;  // for sparse rows
+  Block y, weights, base_margins, groups, row_ids;
+  /// The features are those of all ranks, of which this one holds `own_features`.
+  Schema schema;
+  Span own_features;
+  std::int64_t rows = 0;
+  std::int64_t first_row = 0;
+  std::int64_t all_rows = 0;
+  int class_count = 0;  // 0 unless the distinct labels were taken as the classes
+  std::vector<std::string> warnings;
+};
+
+/// "FILE:/group" as its two parts, unless a file has that very name.
+std::pair<std::string, std::string> file_and_group(std::string const& path);
+
+/// Reads "FILE" or "FILE:/group", told apart by content. It is collective, and its Error names the file.
+DataTable read_table(std::string const& path, TableRequest const& request);
+
+}  // namespace kermes::detail

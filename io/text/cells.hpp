@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// From a line to its cells, and from a cell to its number.
+namespace kermes::detail {
+
+using Cells = std::vector<std::string_view>;
+
+class CellSplitter {
+ public:
+  /// A delimiter of ' ' stands for runs of spaces and tabs.
+  explicit CellSplitter(char delimiter) : delimiter_(delimiter) {}
+
+  /// The cells without quotes and outer spaces. They hold until the next call, and as long as the line.
+  Cells const& split(std::string_view line);
+
+ private:
+  bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
+  bool ends_cell(char c) const { return c == delimiter_ || (delimiter_ == ' ' && c == '\t'); }
+  std::string_view take_quoted(std::string_view line, std::size_t& at);
+
+  char delimiter_;
+  Cells cells_;
+  std::string unquoted_;
+};
+
+/// Also reads a plus sign, Fortran's 1.0D+03 and 1.0-103, and the minus sign of typeset text.
+std::optional<double> cell_number(std::string_view cell, char decimal);
+
+/// Empty, NA, nan, ? and the like, or one of `more_words`.
+bool is_missing(std::string_view cell, std::vector<std::string> const& more_words = {});
+
+/// Digits with separators, a currency or a percent sign: meant as a number, even if it is not readable as one.
+bool resembles_number(std::string_view cell);
+
+/// A whole number, also if written as 3.0.
+std::optional<std::int64_t> cell_integer(std::string_view cell, char decimal);
+
+}  // namespace kermes::detail

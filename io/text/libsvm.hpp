@@ -1,0 +1,14 @@
+#pragma once
+
+#include "table/table.hpp"
+#include "text/lines.hpp"
+
+// Lines of the form: LABEL [qid:QUERY] INDEX:VALUE ... [# comment]
+namespace kermes::detail {
+
+bool is_libsvm(TextFile const& file, TextOptions const& options);
+
+/// Indices are feature numbers as they stand. It is collective.
+DataTable read_libsvm(TextFile const& file, TableRequest const& request);
+
+}  // namespace kermes::detail
