@@ -3,3 +3,5 @@ kermes_part(model_hdf5 LAYER io SOURCES hdf5/column_reader.cpp hdf5/column_write
 kermes_part(model_formats LAYER io LINK nlohmann_json::nlohmann_json
             SOURCES model_files.cpp imported_tree.cpp lightgbm/import.cpp lightgbm/tree.cpp xgboost/export.cpp
                     xgboost/import.cpp xgboost/json.cpp xgboost/objectives.cpp xgboost/tree_json.cpp)
+add_subdirectory(table)
+add_subdirectory(cli)
