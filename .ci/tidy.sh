@@ -4,4 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/packages.sh
 install_missing clang-tidy libomp-dev
-run-clang-tidy -p build -quiet -j "$(nproc)" "${@:-\.(c|cpp)$}" 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
+
+[ $# -gt 0 ] || mapfile -t files < <(sed -nE 's/^ *"file": "(.*\.(c|cpp))",?$/\1/p' build/compile_commands.json | sort -u)
+# CMake names no standard where it is the compiler's default, and clang's default may be older.
+printf '%s\0' "$@" "${files[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c \
+  '[[ $1 == *.c ]] || standard=--extra-arg-before=-std=c++17; exec clang-tidy -p build --quiet $standard "$1"' bash 2>&1 |
+  sed -E '/^[0-9]+ warnings? generated\.$/d'

@@ -41,8 +41,8 @@ has_kokkos() {
 }
 
 if command -v apt-get >/dev/null; then
-  install_missing g++ gfortran cmake ninja-build git dpkg-dev xz-utils libhdf5-dev libopenmpi-dev openmpi-bin \
-    libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  install_missing g++ gfortran cmake ninja-build git dpkg-dev xz-utils python3 procps \
+    libhdf5-dev libopenmpi-dev openmpi-bin libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
   has_kokkos "$@" || build_kokkos
 elif ! has_kokkos "$@"; then
   cat >&2 <<'TEXT'
