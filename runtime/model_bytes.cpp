@@ -23,6 +23,8 @@ void pass_members(Archive& archive, Part& part) {
     archive(part.features, part.coefficients);
   } else if constexpr (is<Part, Tree>) {
     archive(part.output, part.width, part.nodes, part.leaf_values, part.category_sets, part.linear_leaves);
+  } else if constexpr (is<Part, Validity>) {
+    archive(part.ranges, part.grids, part.rarities, part.threshold);
   } else {
     archive(part.features, part.outputs, part.intercepts, part.classes, part.objective, part.link, part.trees,
             part.round_ends, part.best_round, part.lightgbm_inputs, part.parameters, part.objective_state, part.note);
@@ -138,20 +140,21 @@ std::uint64_t content_hash(Model const& model) {
   std::uint64_t hash = fnv_offset;
   Writer write([&hash](std::uint8_t byte) { hash = (hash ^ byte) * fnv_prime; });
   write(model);
+  if (!model.validity.ranges.empty()) write(model.validity);
   return hash;
 }
 
 std::string to_bytes(Model const& model) {
   std::string bytes;
   Writer write([&bytes](std::uint8_t byte) { bytes.push_back(char(byte)); });
-  write(model);
+  write(model, model.validity);
   return bytes;
 }
 
 Model from_bytes(std::string_view bytes) {
   Model model;
   Reader read(bytes);
-  read(model);
+  read(model, model.validity);
   read.finish();
   validate(model);
   return model;

@@ -15,6 +15,25 @@ herr_t keep_innermost(unsigned depth, H5E_error2_t const* error, void* reason) {
   return 0;
 }
 
+void* resize_image(void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/, void* image) try {
+  auto& bytes = *static_cast<std::string*>(image);
+  bytes.resize(size);
+  return bytes.data();
+} catch (std::bad_alloc const&) {
+  return nullptr;
+}
+
+/// Keeps a file's memory past its closing: a copy taken while it is open has a wrong checksum in HDF5 1.10.
+H5FD_file_image_callbacks_t memory_in(std::string& image) {
+  H5FD_file_image_callbacks_t callbacks = {};
+  callbacks.image_realloc = resize_image;
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return 0; };
+  callbacks.udata_copy = [](void* same) { return same; };
+  callbacks.udata_free = [](void*) { return 0; };
+  callbacks.udata = &image;
+  return callbacks;
+}
+
 }  // namespace
 
 Session::Session() : lock_(the_lock()), silenced_(H5Eget_auto2(H5E_DEFAULT, &host_printer_, &host_data_) >= 0) {
@@ -51,12 +70,21 @@ std::string file_image(std::function<void(hid_t)> const& fill) {
   check(H5Pset_fapl_core(access, 1 << 20, false), action);
   // From the layout of 1.8 on, all metadata has checksums.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), action);
-  // HDF5 first tries to open the name on disk, and no file can be below /dev/null.
-  Handle const file(H5Fcreate("/dev/null/kermes", H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), action);
-  fill(file);
-  check(H5Fflush(file, H5F_SCOPE_LOCAL), action);
-  std::string image(check(H5Fget_file_image(file, nullptr, 0), action), '\0');
-  check(H5Fget_file_image(file, image.data(), image.size()), action);
+  // Without blocks reserved ahead, the file has its final size before it is closed.
+  check(H5Pset_meta_block_size(access, 0), action);
+  check(H5Pset_small_data_block_size(access, 0), action);
+  std::string image;
+  H5FD_file_image_callbacks_t callbacks = memory_in(image);
+  check(H5Pset_file_image_callbacks(access, &callbacks), action);
+  std::size_t size = 0;
+  {
+    // HDF5 first tries to open the name on disk, and no file can be below /dev/null.
+    Handle const file(H5Fcreate("/dev/null/kermes", H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), action);
+    fill(file);
+    check(H5Fflush(file, H5F_SCOPE_LOCAL), action);
+    size = check(H5Fget_file_image(file, nullptr, 0), action);
+  }
+  image.resize(size);
   return image;
 }
 

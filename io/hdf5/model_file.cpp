@@ -113,6 +113,7 @@ void write_model(Model const& model, hid_t group) {
   archive.attribute(hash_attribute, content_hash(model));
   Settings settings(model.parameters.begin(), model.parameters.end());
   lay_out(archive, model, settings);
+  if (!model.validity.ranges.empty()) lay_out_validity(archive, model.validity);
 }
 
 void check_version(h5::ColumnReader const& file) {
@@ -141,6 +142,7 @@ Model read_model(hid_t location, std::string const& group) {
   Settings settings;
   Reading const archive{file};
   lay_out(archive, model, settings);
+  if (file.has("validity")) lay_out_validity(archive, model.validity);
   model.parameters.insert(settings.begin(), settings.end());
   check_hash(file, model);
   validate(model);

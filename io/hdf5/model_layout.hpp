@@ -75,6 +75,14 @@ void lay_out_trees(Archive& archive, Trees& all_trees) {
   lay_out_lists(archive, "linear_leaves/coefficient_count", "linear_coefficients", leaves, &LinearLeaf::coefficients);
 }
 
+template <class Archive, class AnyValidity>
+void lay_out_validity(Archive& archive, AnyValidity& validity) {
+  lay_out_list(archive, "validity/ranges", validity.ranges);
+  lay_out_list(archive, "validity/grids", validity.grids);
+  lay_out_list(archive, "validity/rarities", validity.rarities);
+  archive.column("validity/threshold", std::vector{&validity}, &Validity::threshold);
+}
+
 /// `settings` stands in for the model's parameters, as the keys of a map cannot be read into.
 template <class Archive, class AnyModel>
 void lay_out(Archive& archive, AnyModel& model, Settings& settings) {

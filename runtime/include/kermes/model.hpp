@@ -56,6 +56,14 @@ struct Tree {
   std::vector<LinearLeaf> linear_leaves;                  // empty, or one for each leaf
 };
 
+/// What the training rows looked like; see <kermes/validity.hpp>.
+struct Validity {
+  std::vector<double> ranges;          // the least and greatest raw value of each feature
+  std::vector<std::int32_t> grids;     // four numbers a grid: three features (-1 if unused), then the bits of each axis
+  std::vector<std::uint8_t> rarities;  // the cells of all grids
+  std::int32_t threshold = 0;
+};
+
 /// A trained model: a plain value, with no Kokkos or device state.
 /// A margin is its intercept plus the leaves of its trees, added in order in float32.
 struct Model {
@@ -77,6 +85,8 @@ struct Model {
   /// What an objective carries from round to round, such as position biases.
   std::vector<double> objective_state;
   std::string note;
+  /// Its ranges are empty unless a check was fitted.
+  Validity validity;
 
   int rounds() const { return int(round_ends.size()); }
   int margins() const { return int(intercepts.size()); }
