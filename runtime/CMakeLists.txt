@@ -6,3 +6,7 @@ kermes_part(loss_names LAYER runtime KOKKOS SOURCES losses.cpp)
 if(KERMES_MPI)
   kermes_part(mpi LAYER runtime SOURCES mpi_transport.cpp LINK MPI::MPI_C)
 endif()
+kermes_part(training_setup LAYER runtime SOURCES training/setup.cpp)
+kermes_part(training LAYER runtime KOKKOS
+            SOURCES booster.cpp train.cpp training/binned_matrix.cpp training/columns.cpp training/exact_finder.cpp
+                    training/grower.cpp training/histogram_finder.cpp training/quantizer.cpp training/rows.cpp)

@@ -13,6 +13,18 @@ KOKKOS_FORCEINLINE_FUNCTION void add_atomically(std::int64_t* sum, std::int64_t 
   Kokkos::atomic_add(reinterpret_cast<unsigned long long*>(sum), static_cast<unsigned long long>(value));
 }
 
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t fetch_add(std::int64_t* sum, std::int64_t value) {
+  return std::int64_t(
+      Kokkos::atomic_fetch_add(reinterpret_cast<unsigned long long*>(sum), static_cast<unsigned long long>(value)));
+}
+
+/// Keeps a maximum in global memory, comparing without sign. A look first spares most of the atomics.
+KOKKOS_FORCEINLINE_FUNCTION void raise_to(std::int64_t* maximum, std::int64_t value) {
+  auto* const current = reinterpret_cast<unsigned long long*>(maximum);
+  auto const offered = static_cast<unsigned long long>(value);
+  if (*static_cast<unsigned long long volatile*>(current) < offered) Kokkos::atomic_fetch_max(current, offered);
+}
+
 /// Adds to a counter in the team's scratch and returns its earlier value.
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t team_add(Team const&, std::uint32_t* counter, std::uint32_t value) {
@@ -40,5 +52,30 @@ KOKKOS_FORCEINLINE_FUNCTION void team_add(Team const& team, std::int64_t* sum, s
     team_add(team, halves + 1, std::uint32_t(std::uint64_t(value) >> 32) + carry);
   }
 }
+
+/// Appends to a list in the team's scratch, which has one entry to spare: a host writes first and decides after.
+template <class Team>
+class Appender {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Appender(std::uint32_t* list, std::uint32_t& size) : list_(list), size_(size) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void push_if(Team const& team, bool wanted, std::uint32_t value) {
+    if constexpr (Team::is_host) {
+      list_[own_size_] = value;
+      own_size_ += wanted;
+    } else if (wanted) {
+      list_[team_add(team, &size_, 1)] = value;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const {
+    if constexpr (Team::is_host) size_ = std::uint32_t(own_size_);
+  }
+
+ private:
+  std::uint32_t* list_;
+  std::uint32_t& size_;
+  std::size_t own_size_ = 0;
+};
 
 }  // namespace kermes::detail

@@ -4,6 +4,33 @@
 
 namespace kermes::detail {
 
+/// How many of `rows` each team should take, so that there are a few teams for each processor.
+template <class Exec>
+int rows_per_team(Exec const& exec, std::int64_t rows, int fewest, int most) {
+  std::int64_t const teams = on_host<Exec> ? 4 * exec.concurrency() : greatest(exec.concurrency() / 256, 1);
+  return int(least<std::int64_t>(greatest<std::int64_t>(divide_up(rows, teams), fewest), most));
+}
+
+/// The team shares the calls body(row, lane). Adjacent device threads, or a host's inner loop, take adjacent lanes.
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void share_cells(Team const& team, int rows, int lanes, Body const& body) {
+  if constexpr (Team::is_host) {
+    for (int row = 0; row < rows; ++row)
+      for (int lane = 0; lane < lanes; ++lane) body(row, lane);
+  } else {
+    for (int cell = team.rank(); cell < rows * lanes; cell += Team::size) body(cell / lanes, cell % lanes);
+  }
+}
+
+/// Calls body(lane) for independent lanes, as one vector on a host.
+template <int Lanes, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(Body const& body) {
+#if defined(_OPENMP) && !defined(KERMES_DEVICE_PASS)
+#pragma omp simd
+#endif
+  for (int lane = 0; lane < Lanes; ++lane) body(lane);
+}
+
 /// How a batch is laid over threads. On a device each thread has one row, with its keys in its own bank of
 /// scratch, and walks several trees at once.
 template <bool OnHost, int Threads>

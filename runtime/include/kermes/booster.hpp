@@ -17,7 +17,7 @@ struct Score {
 namespace detail {
 
 template <class Exec>
-class Training;
+struct Training;
 
 template <class Exec, class Loss>
 struct CallerGradients {

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "tree/gradient_units.hpp"
+
+// The trees that grow together, level by level. A tree has a plane for each value of its leaves, and tree t's plane p
+// uses channel t * planes + p. The roots are nodes 0 onwards; siblings are adjacent.
+namespace kermes::detail {
+
+/// Nodes of one depth. The host may know only an upper bound of their number; the surplus nodes are unused.
+struct Level {
+  int depth;
+  int first;
+  int count;
+
+  KOKKOS_FORCEINLINE_FUNCTION int end() const { return first + count; }
+};
+
+struct GrowingNode {
+  std::int32_t tree;    // -1 if unused
+  std::int32_t parent;  // -1 at a root
+  std::int32_t left;    // -1 without children
+  std::int32_t leaf;    // once the tree is done, the number of the leaf that takes this node's rows
+  std::uint64_t path;   // names the node, whatever else has grown
+  std::int32_t slot;    // of its histogram
+  // Room for its rows in the row list. If the node is listed, just its rows stand there.
+  std::uint32_t begin, size;
+  bool is_smaller;  // than its sibling, by hessian
+  bool splits;
+  double gain;
+};
+
+constexpr double no_score = -1e300;
+
+/// A node's best split.
+struct SplitChoice {
+  double score;  // of both children together, or `no_score`
+  std::int32_t feature;
+  std::int32_t column;  // of the binned matrix on the rank that holds the feature
+  float threshold;
+  std::uint16_t last_left_bin;
+  std::uint16_t missing_bin;
+  std::int32_t missing_goes_left;
+  std::int32_t categorical;
+};
+
+/// All that a row needs to move on from a node. One without children sends it to itself.
+struct alignas(16) Route {
+  std::int32_t left;
+  std::uint32_t column;
+  std::uint16_t last_left_bin;
+  std::uint16_t also_left_bin;  // 0 for none
+  std::uint8_t smaller_side;    // 0 or 1, or `stays`
+  bool categorical;
+
+  static constexpr std::uint8_t stays = 2;
+};
+
+struct Bounds {
+  double low, high;
+};
+
+struct Trees {
+  int count;
+  int planes;
+  int set_words;
+  GrowingNode* nodes;
+  SplitChoice* choices;
+  Route* routes;
+  std::uint32_t* listed;  // how many of each node's rows are in the row list
+  // (node, plane)
+  Sums* sums;
+  Sums* left_sums;
+  Bounds* bounds;
+  // (node, word): the bins that a categorical split sends right
+  std::uint64_t* sets;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(int node, int plane) const { return std::int64_t(node) * planes + plane; }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t* set(int node) const { return sets + std::int64_t(node) * set_words; }
+};
+
+struct alignas(8) ListedRow {
+  std::uint32_t row;
+  Pair pair;  // of the first plane
+};
+
+}  // namespace kermes::detail

@@ -1,0 +1,184 @@
+#pragma once
+
+#include "backend/atomics.hpp"
+#include "binning/bins.hpp"
+#include "tree/nodes.hpp"
+#include "tree/row_blocks.hpp"
+
+// Rows keep their places and carry the number of their node, so every pass over them streams. Only the rows that a
+// histogram will be built from are listed by node, in no set order: integer sums do not need one.
+namespace kermes::detail {
+
+enum class Listing { none, smaller_child, both_children };
+
+KOKKOS_FORCEINLINE_FUNCTION bool bin_goes_right(Route const& route, std::uint32_t bin) {
+  return (bin > route.last_left_bin) & (bin != route.also_left_bin);
+}
+
+/// The common case: dense one-byte bins, and no categories.
+struct ByNarrowBins {
+  std::uint8_t const* bins;
+  std::size_t stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int, Route const& route, std::int64_t row) const {
+    return bin_goes_right(route, bins[row * stride + route.column]);
+  }
+};
+
+struct ByAnyBins {
+  Bins bins;
+  Trees trees;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
+    if (route.smaller_side == Route::stays) return false;
+    std::uint32_t const bin = bins.at(row, route.column);
+    return route.categorical ? trees.set(node)[bin / 64] >> bin % 64 & 1 : bin_goes_right(route, bin);
+  }
+};
+
+struct ByValues {
+  CodedMatrix x;
+  Trees trees;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
+    if (route.smaller_side == Route::stays) return false;
+    SplitChoice const& choice = trees.choices[node];
+    float const value = x.at(row, choice.column);
+    return is_nan(value) ? !choice.missing_goes_left : value >= choice.threshold;
+  }
+};
+
+/// With columns split over ranks, the rank that holds a node's feature tells the others.
+struct ByMarks {
+  std::uint64_t* marks;  // (tree, word)
+  std::int64_t words;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int tree, int, Route const&, std::int64_t row) const {
+    return marks[tree * words + row / 64] >> row % 64 & 1;
+  }
+};
+
+struct MarkRightRows {
+  ByAnyBins goes_right;
+  ByMarks out;
+  ColumnRange features;
+  std::int32_t const* node_of_row;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
+    std::int64_t const rows = goes_right.bins.rows, first = at % out.words * 64;
+    auto const tree = int(at / out.words);
+    std::uint64_t word = 0;
+    for (std::int64_t row = first; row < least(first + 64, rows); ++row) {
+      int const node = node_of_row ? node_of_row[tree * rows + row] : tree;
+      Route const route = goes_right.trees.routes[node];
+      if (route.smaller_side == Route::stays) continue;
+      int const feature = goes_right.trees.choices[node].feature;
+      if (feature >= features.begin && feature < features.end && goes_right(tree, node, route, row))
+        word |= std::uint64_t(1) << (row - first);
+    }
+    out.marks[at] = word;
+  }
+};
+
+struct Routing {
+  static constexpr int most_rows = 4096;
+  RowBlocks blocks;
+  Trees trees;
+  Level children;
+  Listing listing;
+  bool skips_zero_pairs;
+  Pair const* pairs;
+  std::int32_t* node_of_row;  // (tree, row); not read below the roots
+  ListedRow* list;            // (tree, place)
+};
+
+/// Moves a block of rows to their nodes' children, and lists those that `listing` asks for.
+template <class GoesRight>
+struct RouteRows {
+  static constexpr int threads = 512, most_counters = 2048;
+  struct Scratch {
+    std::uint32_t queued;
+    std::uint32_t queue[Routing::most_rows + 1];  // the row within the block, and above it the child within the level
+    std::uint32_t counters[most_counters];
+  };
+  Routing routing;
+  GoesRight goes_right;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    auto const block = routing.blocks[team.index()];
+    if (routing.listing == Listing::none) return move<false>(team, scratch, block);
+    bool const counts_in_scratch = routing.children.count <= most_counters;
+    if (team.rank() == 0) scratch.queued = 0;
+    if (counts_in_scratch) share(team, 0, routing.children.count, [&](int i) { scratch.counters[i] = 0; });
+    team.barrier();
+    move<true>(team, scratch, block);
+    team.barrier();
+
+    std::uint32_t const queued = scratch.queued;
+    std::int64_t const rows = routing.blocks.rows;
+    Pair const* const pairs = routing.pairs + std::int64_t(block.channel) * routing.trees.planes * rows;
+    ListedRow* const list = routing.list + block.channel * rows;
+    auto const each_queued = [&](auto const& visit) {
+      share(team, 0U, queued, [&](std::uint32_t i) {
+        auto const row = std::uint32_t(block.begin) + (scratch.queue[i] & 0xffff);
+        if (!routing.skips_zero_pairs || pairs[row] != 0) visit(row, scratch.queue[i] >> 16);
+      });
+    };
+    if (!counts_in_scratch) {
+      std::int32_t const* const node_of_row = routing.node_of_row + block.channel * rows;
+      return each_queued([&](std::uint32_t row, std::uint32_t) {
+        list[reserve(node_of_row[row], 1)] = {row, pairs[row]};
+      });
+    }
+    each_queued([&](std::uint32_t, std::uint32_t child) { team_add(team, &scratch.counters[child], 1); });
+    team.barrier();
+    share(team, 0, routing.children.count, [&](int i) {
+      if (scratch.counters[i]) scratch.counters[i] = reserve(routing.children.first + i, scratch.counters[i]);
+    });
+    team.barrier();
+    each_queued([&](std::uint32_t row, std::uint32_t child) {
+      list[team_add(team, &scratch.counters[child], 1)] = {row, pairs[row]};
+    });
+  }
+
+  template <bool Lists, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void move(Team const& team, Scratch& scratch, RowBlocks::Block const block) const {
+    constexpr int in_flight = Team::is_host ? 1 : 4;
+    std::int32_t* const node_of_row = routing.node_of_row + block.channel * routing.blocks.rows + block.begin;
+    Route const* const routes = routing.trees.routes;
+    bool const from_roots = routing.children.depth == 1, both = routing.listing == Listing::both_children;
+    int const first_child = routing.children.first, count = int(block.end - block.begin);
+    Appender<Team> queue(scratch.queue, scratch.queued);
+    for (int first = team.rank(); first < count; first += in_flight * Team::size) {
+      int child[in_flight];
+      bool listed[in_flight];
+      KERMES_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        int const i = k && first + k * Team::size < count ? first + k * Team::size : first;
+        int const node = from_roots ? block.channel : node_of_row[i];
+        Route const route = routes[node];
+        bool const right = goes_right(block.channel, node, route, block.begin + i);
+        child[k] = route.left + right;
+        listed[k] = both ? route.smaller_side != Route::stays : route.smaller_side == right;
+      }
+      KERMES_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        int const i = first + k * Team::size;
+        if (k && i >= count) break;
+        node_of_row[i] = child[k];
+        if (Lists) queue.push_if(team, listed[k], std::uint32_t(child[k] - first_child) << 16 | i);
+      }
+    }
+    if (Lists) queue.finish();
+  }
+
+  /// The first of `count` places in the child's part of its parent's room.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t reserve(int child, std::uint32_t count) const {
+    GrowingNode const& parent = routing.trees.nodes[routing.trees.nodes[child].parent];
+    std::uint32_t const taken = Kokkos::atomic_fetch_add(&routing.trees.listed[child], count);
+    return child == parent.left ? parent.begin + taken : parent.begin + parent.size - taken - count;
+  }
+};
+
+}  // namespace kermes::detail

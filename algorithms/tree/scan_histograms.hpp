@@ -1,0 +1,219 @@
+#pragma once
+
+#include "backend/shapes.hpp"
+#include "tree/histograms.hpp"
+#include "tree/search_context.hpp"
+
+namespace kermes::detail {
+
+/// The best split of one node within some columns.
+struct Candidate {
+  double score = no_score;
+  std::int32_t source = -1;
+  std::int32_t column = -1;
+  // Numeric: `first` is the last bin that goes left. Categorical: the sorted bins from `first` up to `end` go right.
+  std::int32_t first = 0, end = 0;
+  bool missing_goes_left = false;
+
+  /// Ties go to the lower feature, then to the lower bin, then to missing values going right.
+  KOKKOS_FORCEINLINE_FUNCTION bool beats(Candidate const& other) const {
+    if (score != other.score) return score > other.score;
+    if (source != other.source) return source < other.source;
+    return 2 * first + missing_goes_left < 2 * other.first + other.missing_goes_left;
+  }
+};
+
+/// Leaves the best of the threads' candidates in `slots[0]`.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void keep_best(Team const& team, Candidate* slots, Candidate const& mine) {
+  slots[team.rank()] = mine;
+  team.barrier();
+  for (int half = Team::size / 2; half > 0; half /= 2) {
+    if (team.rank() < half && slots[team.rank() + half].beats(slots[team.rank()]))
+      slots[team.rank()] = slots[team.rank() + half];
+    team.barrier();
+  }
+}
+
+struct HistogramSearch {
+  SearchContext context;
+  Bins bins;
+  Histograms histograms;
+  Jobs jobs;
+  Candidate* candidates;  // (node of the jobs, group or categorical column)
+  int candidates_per_node;
+
+  KOKKOS_FORCEINLINE_FUNCTION Candidate* candidates_of(int node) const {
+    return candidates + std::int64_t(node - jobs.first_node) * candidates_per_node;
+  }
+
+  /// The sums of a node's bins up to and with `bin`, which may be -1.
+  KOKKOS_FORCEINLINE_FUNCTION Sums up_to(int node, int plane, int column, int bin) const {
+    if (bin < 0) return {0, 0};
+    return histograms.of(context.trees.nodes[node].slot, plane, bins.groups[column / lanes])[bin][column % lanes];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sums missing(int node, int plane, int column) const {
+    return context.trees.sums[context.trees.at(node, plane)] -
+           up_to(node, plane, column, bins.columns[column].bins - 1);
+  }
+};
+
+/// For one job and one group: accumulates the bins, subtracts for the sibling, and scores every numeric split of
+/// both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the lanes.
+template <bool Clips>
+struct ScanHistograms {
+  static constexpr int threads = 256;
+  struct Scratch {
+    BinSums segment_sums[threads / lanes];
+    alignas(Candidate) char candidates[threads * sizeof(Candidate)];
+  };
+  HistogramSearch search;
+  std::uint32_t* chunk_count;
+
+  template <class Team>
+  struct Part {
+    static constexpr int width = Team::is_host ? lanes : 1, segments = Team::size * width / lanes;
+    int first_column, lane, segment, begin, end;
+    std::int64_t bins[width];
+  };
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    if (team.index() == 0 && team.rank() == 0) *chunk_count = 0;
+    int const group_index = team.index() % search.bins.group_count;
+    int const built = search.jobs.built(search.context.trees, team.index() / search.bins.group_count);
+    if (built < 0) return;
+    Group const group = search.bins.groups[group_index];
+    Part<Team> part;
+    part.lane = team.rank() % lanes;
+    part.segment = team.rank() / lanes;
+    part.first_column = group_index * lanes + part.lane;
+    int const length = divide_up(group.bins, int(part.segments));
+    part.begin = least(part.segment * length, group.bins);
+    part.end = least(part.begin + length, group.bins);
+    for (int j = 0; j < part.width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
+
+    with_widest_vectors([&] {
+      for (int plane = 0; plane < search.histograms.planes; ++plane)
+        accumulate(team, scratch, part, group, built, plane);
+      for (int which = 0; which < 1 + search.jobs.paired; ++which) {
+        int const node = which ? search.jobs.sibling(built) : built;
+        auto* const slots = reinterpret_cast<Candidate*>(scratch.candidates);
+        keep_best(team, slots, best_in(part, group, node));
+        if (team.rank() == 0) search.candidates_of(node)[group_index] = slots[0];
+      }
+    });
+  }
+
+  /// The bin of missing values is left out, so that the group's last bin holds the sums of all present values.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Team const& team, Scratch& scratch, Part<Team> const& part,
+                                              Group const& group, int built, int plane) const {
+    GrowingNode const* const nodes = search.context.trees.nodes;
+    BinSums* __restrict__ const mine = search.histograms.of(nodes[built].slot, plane, group);
+    std::int64_t g[part.width] = {}, h[part.width] = {};
+    auto const add_bin = [&](int bin) {
+      for_each_lane<part.width>([&](int j) {
+        std::int64_t const mask = -std::int64_t(bin < part.bins[j]);
+        g[j] += mine[bin].g[part.lane + j] & mask;
+        h[j] += mine[bin].h[part.lane + j] & mask;
+      });
+    };
+    if constexpr (Part<Team>::segments > 1) {
+      for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
+      scratch.segment_sums[part.segment].g[part.lane] = g[0];
+      scratch.segment_sums[part.segment].h[part.lane] = h[0];
+      team.barrier();
+      g[0] = h[0] = 0;
+      for (int earlier = 0; earlier < part.segment; ++earlier) {
+        g[0] += scratch.segment_sums[earlier].g[part.lane];
+        h[0] += scratch.segment_sums[earlier].h[part.lane];
+      }
+    }
+    for (int bin = part.begin; bin < part.end; ++bin) {
+      add_bin(bin);
+      for_each_lane<part.width>([&](int j) {
+        mine[bin].g[part.lane + j] = g[j];
+        mine[bin].h[part.lane + j] = h[j];
+      });
+    }
+    if (search.jobs.paired) {
+      BinSums* __restrict__ const other = search.histograms.of(nodes[search.jobs.sibling(built)].slot, plane, group);
+      for (int bin = part.begin; bin < part.end; ++bin)
+        for_each_lane<part.width>([&](int j) {
+          other[bin].g[part.lane + j] -= mine[bin].g[part.lane + j];
+          other[bin].h[part.lane + j] -= mine[bin].h[part.lane + j];
+        });
+    }
+    team.barrier();
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Candidate best_in(Part<Team> part, Group const& group, int node) const {
+    SearchContext const& context = search.context;
+    int direction[part.width];
+    bool any_allowed = false, any_missing = false;
+    for (int j = 0; j < part.width; ++j) {
+      Column const& column = search.bins.columns[part.first_column + j];
+      bool const allowed = column.source >= 0 && !column.categorical && context.allows(node, column.source);
+      direction[j] = allowed ? context.rule.direction(context.first_feature + column.source) : 0;
+      if (!allowed) part.bins[j] = 0;
+      any_allowed |= allowed;
+      for (int plane = 0; allowed && plane < context.trees.planes; ++plane)
+        any_missing |= !search.missing(node, plane, part.first_column + j).is_zero();
+    }
+    Candidate best;
+    if (any_allowed) score_bins<false>(part, group, node, direction, best);
+    if (any_missing) score_bins<true>(part, group, node, direction, best);
+    return best;
+  }
+
+  template <bool MissingLeft, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void score_bins(Part<Team> const& part, Group const& group, int node,
+                                              int const* direction, Candidate& best) const {
+    Trees const& trees = search.context.trees;
+    SplitRule const rule = search.context.rule;
+    int const planes = trees.planes;
+    Units const* const units = search.context.channels.units + trees.nodes[node].tree * planes;
+    Sums const* const totals = trees.sums + trees.at(node, 0);
+    Bounds const* const bounds = trees.bounds + trees.at(node, 0);
+    BinSums const* const first_plane = search.histograms.of(trees.nodes[node].slot, 0, group);
+    double best_score[part.width];
+    std::int64_t best_bin[part.width] = {};
+    for (double& score : best_score) score = no_score;
+
+    for (int bin = part.begin; bin < part.end; ++bin) {
+      double score[part.width], left_h[part.width], right_h[part.width];
+      auto const add_plane = [&](int plane, auto is_first) {
+        BinSums const* const sums = first_plane + plane * search.histograms.bins_per_plane;
+        Sums const total = totals[plane];
+        for_each_lane<part.width>([&](int j) {
+          Sums left = sums[bin][part.lane + j];
+          if (MissingLeft) left = left + total - sums[group.bins - 1][part.lane + j];
+          Totals const l = in_real_units(left, units[plane]), r = in_real_units(total - left, units[plane]);
+          double const pair = rule.pair_score<Clips>(l, r, bounds[plane], direction[j]);
+          score[j] = is_first ? pair : score[j] + pair;
+          left_h[j] = is_first ? l.h : left_h[j] + l.h;
+          right_h[j] = is_first ? r.h : right_h[j] + r.h;
+        });
+      };
+      add_plane(0, std::true_type());
+      for (int plane = 1; plane < planes; ++plane) add_plane(plane, std::false_type());
+      for_each_lane<part.width>([&](int j) {
+        bool const better =
+            (bin < part.bins[j]) & rule.permits(left_h[j], right_h[j], planes) & (score[j] > best_score[j]);
+        best_score[j] = better ? score[j] : best_score[j];
+        best_bin[j] = better ? bin : best_bin[j];
+      });
+    }
+    for (int j = 0; j < part.width; ++j) {
+      int const column = part.first_column + j;
+      Candidate const found{best_score[j], search.bins.columns[column].source, column, int(best_bin[j]), 0,
+                            MissingLeft};
+      if (best_score[j] > no_score && found.beats(best)) best = found;
+    }
+  }
+};
+
+}  // namespace kermes::detail

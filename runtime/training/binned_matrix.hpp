@@ -1,0 +1,38 @@
+#pragma once
+
+#include "binning/bins.hpp"
+#include "training/columns.hpp"
+
+namespace kermes::detail {
+
+/// Owns the bins of this rank's rows. Making one is collective, and gives all ranks that share columns the same cuts.
+template <class Exec>
+class BinnedMatrix {
+ public:
+  BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int max_bin);
+
+  Bins const& bins() const { return bins_; }
+  std::vector<Column> const& columns() const { return columns_; }
+  std::vector<Group> const& groups() const { return groups_; }
+  /// The length of one plane of a histogram.
+  std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
+
+ private:
+  std::vector<Column> find_cuts(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey, int max_bin);
+  void arrange(Exec const& exec, std::vector<Column> columns);
+  void bin_sparse(Exec const& exec, Rows<Exec> const& rows);
+  template <class BinOf>
+  void fill_slices(Exec const& exec, BinOf const& bin_of);
+
+  Bins bins_;
+  bool is_narrow_ = true;
+  std::vector<Column> columns_;
+  std::vector<Group> groups_;
+  Array<Column, Exec> device_columns_;
+  Array<Group, Exec> device_groups_;
+  Array<std::uint32_t, Exec> cuts_, entry_columns_, entry_bins_;
+  Array<std::int64_t, Exec> offsets_;
+  Array<char, Exec> slices_;
+};
+
+}  // namespace kermes::detail

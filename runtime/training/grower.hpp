@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "training/constraints.hpp"
+#include "training/node_store.hpp"
+#include "training/quantizer.hpp"
+#include "training/split_finder.hpp"
+#include "training/tree_log.hpp"
+
+namespace kermes::detail {
+
+/// Grows trees from gradients. All its calls are collective.
+template <class Exec>
+class Grower {
+ public:
+  /// The rows and parameters must outlive it.
+  Grower(Exec const& exec, Rows<Exec> const& rows, Parameters const& parameters, int margins);
+
+  /// Queues one round's trees, from (margin, row) gradients, and adds their leaves to `margins` unless that is null.
+  void grow_round(Exec const& exec, Gradient const* gradients, int round, float* margins);
+
+  int trees_per_round() const { return margins_ / planes_ * parameters_.num_parallel_tree; }
+
+  /// Waits, and hands over the trees grown since the last call.
+  std::vector<Tree> take_trees(Exec const& exec);
+
+ private:
+  void plan_batches();
+  void grow(Exec const& exec, Gradient const* gradients, int trees, int first_output, Random columns, float* margins);
+  void agree_on_splits(Exec const& exec, SearchContext const& context);
+  Level branch(Exec const& exec, SearchContext& context);
+  void finish_leaves(Exec const& exec, SearchContext const& context, int first_output, float* margins);
+
+  Rows<Exec> const& rows_;
+  Parameters const& parameters_;
+  bool is_exact_;
+  int margins_, planes_, max_depth_;
+  int max_leaves_ = 0, trees_at_once_ = 1;
+  std::int64_t widest_level_ = 1;  // the most nodes of one tree that are searched together
+  // Whether the host waits to learn each level's size, or launches for the largest that it can be.
+  bool counts_levels_ = true;
+
+  std::unique_ptr<SplitFinder<Exec>> finder_;
+  Constraints<Exec> constraints_;
+  std::optional<RowSampler<Exec>> sampler_;
+  std::optional<Quantizer<Exec>> quantizer_;
+  NodeStore<Exec> nodes_;
+  TreeLog<Exec> log_;
+  DeviceCombiner<Exec> over_rows_, over_columns_;
+  Array<std::int32_t, Exec> queues_, child_count_;
+  Array<double, Exec> offered_scores_;
+};
+
+}  // namespace kermes::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <kermes/backend/launch.hpp>
+#include <kermes/dataset.hpp>
+
+#include "collectives.hpp"
+#include "copy_targets.hpp"
+
+namespace kermes::detail {
+
+template <class Exec>
+void read_labels(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs,
+                 Targets<Exec>& targets) {
+  Matrix const& y = data.y.matrix;
+  std::vector<LabelFindings> found(y.columns);
+  data.communicator.together([&] {
+    std::vector<Scaling> scalings(outputs.size());
+    std::transform(outputs.begin(), outputs.end(), scalings.begin(),
+                   [](Field const& output) { return output.scaling; });
+    auto const device_scalings = to_device(exec, "kermes::label_scalings", scalings);
+    auto const findings = to_device(exec, "kermes::label_findings", found);
+    targets.labels = make_table<float>(exec, "kermes::labels", y.columns, y.rows);
+    for_each(exec, "kermes::copy_labels", y.rows,
+             CopyLabels{y, device_scalings.data(), targets.labels.data(), findings.data()});
+    found = to_host(exec, findings);
+    for (int k = 0; k < y.columns; ++k)
+      if (found[k].bad_row)
+        fail("the label in row ", targets.first_row + y.rows - found[k].bad_row, ", column ", k,
+             scalings[k].transform == Transform::log
+                 ? " is not positive, so it has no log; use the asinh transform"
+                 : " is beyond the range of a float; give the output a scale or a log transform");
+  });
+  combine(targets.ranks, Combine::max, &found[0].bad_row, 3 * found.size());
+  data.communicator.together([&] {
+    for (int k = 0; k < y.columns; ++k)
+      if (found[k].underflows && !found[k].has_normal)
+        fail("the labels in column ", k, " are too small for a float; give the output a scale or a log transform");
+  });
+}
+
+template <class Exec>
+void read_weights(Exec const& exec, DatasetParts const& data, Targets<Exec>& targets) {
+  WeightFindings found{0, targets.rows > 0, 0};
+  data.communicator.together([&] {
+    if (!data.weights.matrix.given()) return;
+    targets.weight_values = make_array<float>(exec, "kermes::weights", targets.rows);
+    auto const findings = to_device(exec, "kermes::weight_findings", std::vector<WeightFindings>(1));
+    for_each(exec, "kermes::copy_weights", targets.rows,
+             CopyWeights{data.weights.matrix, data.groups.matrix, targets.weight_values.data(), findings.data()});
+    found = to_host(exec, findings)[0];
+    std::int64_t const end = targets.first_row + targets.rows;
+    if (found.bad_row) fail("the weight of row ", end - found.bad_row, " is negative or not finite");
+    if (found.row_unlike_its_group)
+      fail("row ", end - found.row_unlike_its_group,
+           " has another weight than the row before; a query group has one weight");
+  });
+  if (!combined(data.communicator, Combine::max, found.has_positive))
+    fail("the weights of all rows, 0 to ", targets.global_rows - 1, ", are 0");
+}
+
+template <class Exec>
+Array<std::int64_t, Exec> read_integers(Exec const& exec, Matrix const& given) {
+  auto values = make_array<std::int64_t>(exec, "kermes::integers", given.rows);
+  for_each(exec, "kermes::copy_integers", given.rows, CopyIntegers{given, values.data()});
+  return values;
+}
+
+/// Each query id goes to one rank, which sees whether it came twice.
+inline void require_distinct(std::vector<std::int64_t> queries, Communicator const& ranks) {
+  auto const require_here = [&](char const* remedy) {
+    ranks.together([&] {
+      std::sort(queries.begin(), queries.end());
+      if (auto const twice = std::adjacent_find(queries.begin(), queries.end()); twice != queries.end())
+        fail("query group ", *twice, " is split", remedy);
+    });
+  };
+  require_here(": its rows must be adjacent");
+  if (ranks.over_rows().size() == 1) return;
+  std::vector<std::string> messages(ranks.size());
+  for (std::int64_t const query : queries)
+    messages[std::uint64_t(query) % messages.size()].append(reinterpret_cast<char const*>(&query), sizeof query);
+  std::string received;
+  for (std::string const& message : ranks.transport()->exchange(messages)) received += message;
+  queries.resize(received.size() / sizeof(std::int64_t));
+  received.copy(reinterpret_cast<char*>(queries.data()), received.size());
+  require_here(" over ranks: keep each group on one rank");
+}
+
+template <class Exec>
+void read_groups(Exec const& exec, DatasetParts const& data, Targets<Exec>& targets) {
+  std::vector<std::int64_t> const query_of_row = to_host(exec, read_integers(exec, data.groups.matrix));
+  std::vector<std::int64_t> offsets, queries;
+  for (std::int64_t row = 0; row < targets.rows; ++row) {
+    if (row > 0 && query_of_row[row] == queries.back()) continue;
+    offsets.push_back(row);
+    queries.push_back(query_of_row[row]);
+  }
+  offsets.push_back(targets.rows);
+  require_distinct(std::move(queries), data.communicator);
+  targets.group_offsets = to_device(exec, "kermes::group_offsets", offsets);
+}
+
+/// Fills the arrays of `targets`, whose counts are set. Collective.
+template <class Exec>
+void read_targets(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs,
+                  Targets<Exec>& targets) {
+  read_labels(exec, data, outputs, targets);
+  read_weights(exec, data, targets);
+  if (data.row_ids.matrix.given()) targets.id_values = read_integers(exec, data.row_ids.matrix);
+  if (data.groups.matrix.given()) read_groups(exec, data, targets);
+}
+
+template <class Exec>
+Table<float, Exec> starting_margins(Exec const& exec, Matrix const& base, std::vector<float> const& intercepts,
+                                    Targets<Exec> const& targets) {
+  auto const count = int(intercepts.size());
+  if (base.given() && targets.rows > 0 && base.columns != count)
+    fail("base margins have ", base.columns, " columns, but the model has ", count, " margins");
+  auto margins = make_table<float>(exec, "kermes::margins", count, targets.rows);
+  auto const device_intercepts = to_device(exec, "kermes::intercepts", intercepts);
+  auto const bad_row = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
+  for_each(exec, "kermes::start_margins", targets.rows,
+           StartMargins{base, device_intercepts.data(), count, targets.rows, margins.data(), bad_row.data()});
+  if (std::int64_t const from_end = to_host(exec, bad_row)[0])
+    fail("the base margin of row ", targets.first_row + targets.rows - from_end, " is not finite");
+  return margins;
+}
+
+}  // namespace kermes::detail

@@ -1,0 +1,198 @@
+#include "training/rows.hpp"
+
+#include <algorithm>
+
+#include "binning/survey.hpp"
+#include "collectives.hpp"
+#include "forest_storage.hpp"
+#include "training/read_targets.hpp"
+
+namespace kermes::detail {
+namespace {
+
+void require_rows(char const* name, Matrix const& array, std::int64_t rows, bool one_column) {
+  if (!array.given()) return;
+  if (array.form == Matrix::Form::sparse) fail(name, " must be dense");
+  if (array.rows != rows) fail(name, " has ", array.rows, " rows, but x has ", rows);
+  if (one_column && array.columns != 1) fail(name, " has ", array.columns, " columns, but must have one");
+}
+
+void require_integers(char const* name, Matrix const& array) {
+  if (array.given() && array.type != Number::int32 && array.type != Number::int64) fail(name, " must be integers");
+}
+
+void check_shapes(DatasetParts const& data) {
+  std::int64_t const rows = data.x.matrix.rows;
+  require_rows("y", data.y.matrix, rows, false);
+  require_rows("weights", data.weights.matrix, rows, true);
+  require_rows("row ids", data.row_ids.matrix, rows, true);
+  require_rows("groups", data.groups.matrix, rows, true);
+  require_rows("base margins", data.base_margins.matrix, rows, false);
+  require_integers("row ids", data.row_ids.matrix);
+  require_integers("groups", data.groups.matrix);
+}
+
+bool same_scaling(Scaling const& a, Scaling const& b) {
+  return a.transform == b.transform && a.offset == b.offset && a.scale == b.scale;
+}
+
+/// The model's features, with any categories that the data adds after them.
+std::vector<Feature> merged(std::vector<Feature> known, std::vector<Feature> const& given) {
+  for (std::size_t f = 0; f < given.size(); ++f) {
+    Feature& mine = known[f];
+    Feature const& theirs = given[f];
+    if (!mine.name.empty() && !theirs.name.empty() && mine.name != theirs.name)
+      fail("feature ", f, " is '", theirs.name, "' in the data, but '", mine.name, "' in the model");
+    if (!mine.unit.empty() && !theirs.unit.empty() && mine.unit != theirs.unit)
+      fail("feature ", f, " is in ", theirs.unit, " in the data, but in ", mine.unit, " in the model");
+    bool const scaled_otherwise = !theirs.scaling.is_identity() && !same_scaling(mine.scaling, theirs.scaling);
+    if (scaled_otherwise || (theirs.categorical && !mine.categorical))
+      fail("feature ", f, " has another scaling or type in the data than in the model");
+    std::size_t const common = std::min(mine.categories.size(), theirs.categories.size());
+    if (!std::equal(mine.categories.begin(), mine.categories.begin() + std::ptrdiff_t(common),
+                    theirs.categories.begin()))
+      fail("feature ", f, " numbers its categories otherwise in the data than in the model");
+    if (common > 0 && theirs.categories.size() > common) mine.categories = theirs.categories;
+  }
+  return known;
+}
+
+/// All ranks' features, in rank order.
+std::vector<Feature> gathered(std::vector<Feature> mine, Communicator const& ranks) {
+  if (ranks.size() == 1) return mine;
+  Model carrier;
+  carrier.features = std::move(mine);
+  carrier.outputs.resize(1);
+  carrier.intercepts.resize(1);
+  std::vector<Feature> all;
+  for (std::string const& bytes : ranks.transport()->gather(carrier.features.empty() ? "" : to_bytes(carrier))) {
+    if (bytes.empty()) continue;
+    for (Feature& feature : from_bytes(bytes).features) all.push_back(std::move(feature));
+  }
+  return all;
+}
+
+template <class Exec>
+void check_sparse(Exec const& exec, Matrix const& x, std::int64_t first_row) {
+  auto const found = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
+  for_each(exec, "kermes::check_sparse", x.rows, CheckSparseRow{x, found.data()});
+  if (std::int64_t const from_end = to_host(exec, found)[0])
+    fail("row ", first_row + x.rows - from_end, " of sparse x has falling offsets, or a column outside 0 to ",
+         x.columns - 1);
+}
+
+}  // namespace
+
+template <class Exec>
+Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing)
+    : given(dataset.parts()), x{given.x.matrix} {
+  Communicator const& ranks = given.communicator;
+  targets.rows = x.raw.rows;
+  targets.ranks = ranks.over_rows();
+  targets.first_row = sum_over_lower_ranks(targets.ranks, {targets.rows})[0];
+  targets.global_rows = combined(targets.ranks, Combine::sum, targets.rows);
+  ranks.together([&] {
+    check_shapes(given);
+    if (x.raw.form == Matrix::Form::sparse) check_sparse(exec, x.raw, targets.first_row);
+  });
+  agree_on_shapes();
+  describe(describing);
+  std::vector<Scaling> scalings(x.raw.columns);
+  for (int column = 0; column < x.raw.columns; ++column) scalings[column] = feature(column).scaling;
+  if (!std::all_of(scalings.begin(), scalings.end(), [](Scaling const& scaling) { return scaling.is_identity(); })) {
+    scalings_ = to_device(exec, "kermes::scalings", scalings);
+    x.scalings = scalings_.data();
+  }
+  read_targets(exec, given, outputs, targets);
+}
+
+/// A rank without rows takes the others' shapes, and a sparse matrix their width.
+template <class Exec>
+void Rows<Exec>::agree_on_shapes() {
+  Communicator const& ranks = given.communicator;
+  Matrix &y = given.y.matrix, &base = given.base_margins.matrix;
+  bool const has_rows = targets.rows > 0;
+  std::int64_t most[] = {x.raw.columns, y.columns, given.groups.matrix.given(), given.row_ids.matrix.given(),
+                         base.columns};
+  if (!has_rows && targets.global_rows > 0) std::fill_n(most, std::size(most), 0);
+  combine(targets.ranks, Combine::max, most, std::size(most));
+  std::int64_t const rows = combined(ranks.over_columns(), Combine::max, targets.rows);
+  ranks.together([&] {
+    if (targets.rows != rows)
+      fail("with columns split, all ranks hold all rows, but one has ", targets.rows, " and another ", rows);
+    if (targets.global_rows == 0) fail("x has no rows");
+    if (most[1] == 0) fail("y has no columns");
+    if (!has_rows) return;
+    if (x.raw.form != Matrix::Form::sparse && x.raw.columns != most[0])
+      fail("x has ", x.raw.columns, " columns on rank ", ranks.rank(), ", but ", most[0], " on another");
+    if (y.columns != most[1])
+      fail("y has ", y.columns, " columns on rank ", ranks.rank(), ", but ", most[1], " on another");
+    if (given.groups.matrix.given() != bool(most[2]) || given.row_ids.matrix.given() != bool(most[3]) ||
+        base.columns != most[4])
+      fail("rank ", ranks.rank(), " lacks the groups, row ids or base margins that another has");
+  });
+  x.raw.columns = int(most[0]);
+  y.columns = int(most[1]);
+  if (most[2] && !has_rows) given.groups.matrix = strided_matrix<int>(nullptr, 0, 1, 1, 0);
+}
+
+template <class Exec>
+void Rows<Exec>::describe(Model const* model) {
+  Communicator const& ranks = given.communicator;
+  Communicator const over_columns = ranks.over_columns();
+  bool const is_sparse = combined(ranks, Combine::max, x.raw.form == Matrix::Form::sparse);
+  // A sparse matrix may end before its last features.
+  auto const described = int(model && over_columns.size() == 1 ? model->features.size() : given.features.size());
+  if (is_sparse) x.raw.columns = std::max(x.raw.columns, described);
+  first_feature = int(sum_over_lower_ranks(over_columns, {x.raw.columns})[0]);
+  features = given.features;
+  outputs = given.outputs;
+  ranks.together([&] {
+    if (!features.empty() && int(features.size()) != x.raw.columns &&
+        !(is_sparse && int(features.size()) < x.raw.columns && model))
+      fail(features.size(), " features are described, but x has ", x.raw.columns, " columns");
+    if (!outputs.empty() && int(outputs.size()) != given.y.matrix.columns)
+      fail(outputs.size(), " outputs are described, but y has ", given.y.matrix.columns, " columns");
+  });
+  features.resize(x.raw.columns);
+  outputs.resize(given.y.matrix.columns);
+  features = gathered(std::move(features), over_columns);
+  ranks.together([&] {
+    if (features.empty()) fail("x has no columns");
+    if (!model) return;
+    if (features.size() != model->features.size())
+      fail("x has ", features.size(), " columns, but the model has ", model->features.size(), " features");
+    features = merged(model->features, features);
+    for (std::size_t k = 0; k < std::min(outputs.size(), model->outputs.size()); ++k) {
+      if (!outputs[k].scaling.is_identity() && !same_scaling(outputs[k].scaling, model->outputs[k].scaling))
+        fail("output ", k, " has another scaling in the data than in the model");
+      outputs[k] = model->outputs[k];
+    }
+  });
+}
+
+template <class Exec>
+std::string Rows<Exec>::column_name(int column) const {
+  std::string const& name = feature(column).name;
+  return text("column ", first_feature + column, name.empty() ? "" : " ('" + name + "')");
+}
+
+template <class Exec>
+Table<float, Exec> Rows<Exec>::margins_of(Exec const& exec, Model const& model) const {
+  Table<float, Exec> margins;
+  given.communicator.together(
+      [&] { margins = starting_margins(exec, given.base_margins.matrix, model.intercepts, targets); });
+  add_trees(exec, model, 0, margins);
+  return margins;
+}
+
+template <class Exec>
+void Rows<Exec>::add_trees(Exec const& exec, Model const& model, int first_tree,
+                           Table<float, Exec> const& margins) const {
+  add_to_margins(exec, model, first_tree, int(model.trees.size()), x.raw, given.communicator, margins);
+}
+
+#define KERMES_INSTANTIATE(Exec) template struct Rows<Exec>;
+KERMES_FOR_EACH_SPACE(KERMES_INSTANTIATE)
+
+}  // namespace kermes::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <kermes/booster.hpp>
+
+#include "losses.hpp"
+#include "training/rows.hpp"
+
+namespace kermes::detail {
+
+/// The metrics of `eval_metric`, or else the objective's own, on one set of rows.
+template <class Exec>
+class Scorer {
+ public:
+  Scorer(Exec const& exec, std::string set, Parameters const& parameters, Model const& model,
+         Targets<Exec> const& targets)
+      : set_(std::move(set)), names_(parameters.eval_metric) {
+    if (names_.empty()) names_ = {default_metric(parameters)};
+    for (std::string const& name : names_)
+      metrics_.push_back(make_metric(exec, name, parameters, model.link, model.margins(), targets));
+  }
+
+  void append_scores(Exec const& exec, Table<float const, Exec> const& margins, std::vector<Score>& scores) {
+    for (std::size_t m = 0; m < metrics_.size(); ++m)
+      scores.push_back({set_, names_[m], metrics_[m]->evaluate(exec, margins), metrics_[m]->higher_is_better()});
+  }
+
+ private:
+  std::string set_;
+  std::vector<std::string> names_;
+  std::vector<std::unique_ptr<Metric<Exec>>> metrics_;
+};
+
+/// Rows that a growing model is scored on.
+template <class Exec>
+class ValidationSet {
+ public:
+  ValidationSet(Exec const& exec, std::string name, Dataset<Exec> const& data, Parameters const& parameters,
+                Model const& model)
+      : rows_(exec, data, &model),
+        scorer_(exec, std::move(name), parameters, model, rows_.targets),
+        margins_(rows_.margins_of(exec, model)),
+        trees_added_(int(model.trees.size())) {}
+
+  void append_scores(Exec const& exec, Model const& model, std::vector<Score>& scores) {
+    rows_.add_trees(exec, model, trees_added_, margins_);
+    trees_added_ = int(model.trees.size());
+    scorer_.append_scores(exec, margins_, scores);
+  }
+
+ private:
+  Rows<Exec> rows_;
+  Scorer<Exec> scorer_;
+  Table<float, Exec> margins_;
+  int trees_added_;
+};
+
+}  // namespace kermes::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <kermes/parameters.hpp>
+#include <memory>
+
+#include "training/rows.hpp"
+#include "tree/route_rows.hpp"
+#include "tree/search_context.hpp"
+
+namespace kermes::detail {
+
+/// A `tree_method`: how splits are found, and how rows follow them.
+template <class Exec>
+class SplitFinder {
+ public:
+  virtual ~SplitFinder() = default;
+
+  /// How many trees of this many planes it can hold at once, if each has `nodes` in its widest searched level.
+  virtual std::int64_t trees_that_fit(int planes, std::int64_t nodes) const = 0;
+  virtual int set_words() const { return 0; }
+  virtual void allocate(Exec const& exec, int trees, int planes, std::int64_t nodes) = 0;
+
+  /// Queues the choice, left sums and category set of each node of the level.
+  virtual void find_splits(Exec const& exec, SearchContext const& context) = 0;
+
+  /// Queues the rows' move to the nodes of `children`.
+  virtual void route_rows(Exec const& exec, SearchContext const& context, Level children, bool is_last) = 0;
+
+  /// As (tree, row), once the rows have been routed.
+  virtual std::int32_t const* node_of_row() const = 0;
+};
+
+/// Both read and check the features, and are collective.
+template <class Exec>
+std::unique_ptr<SplitFinder<Exec>> make_histogram_finder(Exec const& exec, Rows<Exec> const& rows,
+                                                         Parameters const& parameters);
+template <class Exec>
+std::unique_ptr<SplitFinder<Exec>> make_exact_finder(Exec const& exec, Rows<Exec> const& rows);
+
+template <class Exec, class GoesRight>
+void route(Exec const& exec, Routing const& routing, GoesRight const& goes_right) {
+  for_each_team(exec, "kermes::route_rows", routing.blocks.teams(), RouteRows<GoesRight>{routing, goes_right});
+}
+
+template <class Exec>
+RowBlocks routing_blocks(Exec const& exec, SearchContext const& context) {
+  return RowBlocks::of(exec, context.channels.rows, context.trees.count, on_host<Exec> ? 1024 : 512,
+                       Routing::most_rows);
+}
+
+}  // namespace kermes::detail
