@@ -38,6 +38,17 @@ std::optional<double> respelt_number(std::string_view cell, char decimal) {
   return number_from<double>(plain);
 }
 
+/// Such as 1.5kg and 300 K, but not 11th or 4WD.
+bool has_unit(std::string_view cell) {
+  constexpr std::size_t longest_unit = 8;
+  std::size_t const end = std::min(cell.size(), cell.find_first_not_of("0123456789+-."));
+  std::string_view const number = cell.substr(0, end);
+  std::string_view const unit = trimmed(cell.substr(end));
+  bool const apart = number.find('.') != std::string_view::npos || cell.substr(end, 1) == " ";
+  return apart && unit.size() <= longest_unit && unit.find(' ') == std::string_view::npos &&
+         number_from<double>(number);
+}
+
 }  // namespace
 
 Cells const& CellSplitter::split(std::string_view line) {
@@ -97,6 +108,8 @@ bool resembles_number(std::string_view cell) {
   static constexpr std::string_view ornaments[] = {",",      ".",      " ",      "'",      "_",      "%",
                                                    "$",      "(",      ")",      "\u20ac", "\u00a3", "\u00a5",
                                                    "\u00a0", "\u202f", "\u2019", "\u2212"};
+  if (has_unit(cell)) return true;
+  if (!cell.empty() && cell.back() == '-') cell.remove_suffix(1);  // as ledgers write a minus
   bool digits = false;
   while (!cell.empty()) {
     std::size_t length = 1;
@@ -111,6 +124,14 @@ bool resembles_number(std::string_view cell) {
     cell.remove_prefix(length);
   }
   return digits;
+}
+
+void use_plain_spaces(std::string& name) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::size_t at = name.find(no_break_space);
+  if (at == std::string::npos) return;
+  for (; at != std::string::npos; at = name.find(no_break_space, at)) name.replace(at, no_break_space.size(), " ");
+  name = std::string(trimmed(name));
 }
 
 std::optional<std::int64_t> cell_integer(std::string_view cell, char decimal) {

@@ -34,8 +34,11 @@ std::optional<double> cell_number(std::string_view cell, char decimal);
 /// Empty, NA, nan, ? and the like, or one of `more_words`.
 bool is_missing(std::string_view cell, std::vector<std::string> const& more_words = {});
 
-/// Digits with separators, a currency or a percent sign: meant as a number, even if it is not readable as one.
+/// Digits with separators, a currency, a percent sign or a unit: meant as a number, even if it is not readable as one.
 bool resembles_number(std::string_view cell);
+
+/// No-break spaces look like spaces, so they must not make a second category.
+void use_plain_spaces(std::string& name);
 
 /// A whole number, also if written as 3.0.
 std::optional<std::int64_t> cell_integer(std::string_view cell, char decimal);

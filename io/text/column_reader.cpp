@@ -55,6 +55,7 @@ class RowReader {
     }
     ++found.texts;
     name_.assign(cell);
+    use_plain_spaces(name_);
     if (layout_.decimal != '.' && cell_number(cell, layout_.decimal))
       std::replace(name_.begin(), name_.end(), layout_.decimal, '.');
     int const code = found.names.try_emplace(name_, int(found.names.size())).first->second;

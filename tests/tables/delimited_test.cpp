@@ -99,6 +99,8 @@ TEST(Delimited, ATypingErrorIsReportedAndMakesNoCategories) {
   EXPECT_ERROR(read("1.5,O,0\n" + rows, training("2")), "line 1 may be a header or a row: column 1 holds 'O'");
   EXPECT_ERROR(read("a,y\n1,0\n2,1\n3,l\n", training("y", Labels::two_classes)), "line 4: column 1 (y) holds 'l'");
   EXPECT_ERROR(read("a,y\n12%,0\n15%,1\n", training("y")), "line 2: column 0 (a) holds '12%'");
+  EXPECT_ERROR(read("a,y\n300 K,0\n1.5K,1\n", training("y")), "line 2: column 0 (a) holds '300 K'");
+  EXPECT_ERROR(read("a,y\n1-,0\n2-,1\n", training("y")), "line 2: column 0 (a) holds '1-'");
   EXPECT_ERROR(read("a,y\n-,0\n-,1\n-,1\n2.5,0\n3.5,1\n", training("y")), "--missing '-'");
   EXPECT_ERROR(read("a,b,y\n" + rows + "1,2\n", training("y")), "line 1502: there are 2 cells, but the table has 3");
   EXPECT_ERROR(read("a,b,y\n1,2\n" + rows, training("y")), "line 2: there are 2 cells");
@@ -109,6 +111,7 @@ TEST(Delimited, ATypingErrorIsReportedAndMakesNoCategories) {
 TEST(Delimited, Categories) {
   Seen const late = read("a,y\n" + repeated(",0\n", 1500) + "v,1\nu,1\n7,0\n", training("y"));
   EXPECT_EQ(late.schema.features[0].categories, (Names{"7", "u", "v"}));
+  EXPECT_EQ(read("a,y\n11th,0\n10-19,1\nu v,0\n\u00a0u\u00a0v,1\n", training("y")).rows, "1 | 0; 0 | 1; 2 | 0; 2 | 1");
   TableRequest request = training("y");
   request.columns.categorical = "a,b";
   Seen const declared = read("a,b,y\n5,10,0\n2.0,-1,1\n2,9,0\n", request);
