@@ -1,3 +1,5 @@
+#include <hdf5.h>
+
 #include <csignal>
 
 #include "cli/commands.hpp"
@@ -28,6 +30,7 @@ int main(int argc, char** argv) {
   using namespace kermes::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a quota gives an error, and the temporary file is removed
   World const world;
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or, after a damaged file, HDF5 complains at exit
   try {
     return run(parse_options(argc, argv), world);
   } catch (std::bad_alloc const&) {
