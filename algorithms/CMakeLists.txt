@@ -2,4 +2,5 @@ kermes_part(communicator LAYER algorithms SOURCES communicator.cpp)
 kermes_part(backend LAYER algorithms KOKKOS SOURCES backend/sort.cpp)
 kermes_part(losses LAYER algorithms KOKKOS SOURCES numerics/exact_sums.cpp
             objectives/bound_objective.cpp objectives/labels.cpp objectives/pointwise.cpp objectives/quantiles.cpp
-            objectives/softmax.cpp metrics/row_means.cpp)
+            objectives/softmax.cpp objectives/survival.cpp ranking/lambdarank.cpp ranking/queries.cpp
+            metrics/areas.cpp metrics/curve.cpp metrics/query_means.cpp metrics/row_means.cpp)

@@ -194,10 +194,10 @@ std::unique_ptr<Objective<Exec>> make_objective(Exec const& exec, Parameters con
     case Loss::quantile:
     case Loss::expectile: return Family::quantiles(exec, loss, settings, targets);
     case Loss::aft:
-    case Loss::cox: fail(settings.name, " is not built yet");
+    case Loss::cox: return Family::survival(exec, loss, settings, targets);
     case Loss::rank_pairwise:
     case Loss::rank_ndcg:
-    case Loss::rank_map: fail(settings.name, " is not built yet");
+    case Loss::rank_map: return Family::ranking(exec, loss, settings, targets);
     default: return Family::pointwise(exec, loss, settings, targets);
   }
 }
@@ -218,13 +218,13 @@ std::unique_ptr<Metric<Exec>> make_metric(Exec const& exec, std::string const& n
 
   using Family = Metrics<Exec>;
   switch (choice.measure) {
-    case Measure::cox: fail(settings.name, " is not built yet");
+    case Measure::cox: return Family::cox(exec, choice, targets);
     case Measure::auc:
     case Measure::aucpr:
-    case Measure::ams: fail(settings.name, " is not built yet");
+    case Measure::ams: return Family::curve(exec, choice, targets);
     case Measure::ndcg:
     case Measure::map:
-    case Measure::precision: fail(settings.name, " is not built yet");
+    case Measure::precision: return Family::ranking(exec, choice, targets);
     default: return Family::row_mean(exec, choice, targets);
   }
 }

@@ -24,5 +24,6 @@ function(kermes_mpi_test name)
 endfunction()
 
 kermes_mpi_test(mpi SOURCES
+                losses_test.cpp
                 transport_test.cpp
 )
