@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "nearest_name.hpp"
 #include "number_text.hpp"
 #include "parameter_table.hpp"
 
@@ -18,6 +19,13 @@ struct Words {
 
 void add_text(CLI::App& app, char const* name, std::string& value, char const* type, char const* help) {
   app.add_option(name, value, help)->type_name(type);
+}
+
+CLI::Option* add_choice(CLI::App& app, char const* name, std::string& value, std::vector<std::string> const& choices,
+                        char const* help) {
+  std::string alternatives;
+  for (std::string const& choice : choices) alternatives += (alternatives.empty() ? "" : "|") + choice;
+  return app.add_option(name, value, help)->type_name(alternatives)->check(CLI::IsMember(choices).description(""));
 }
 
 /// Each use takes one value, so that the flag does not swallow the settings after it.
@@ -54,16 +62,14 @@ void add_reading(CLI::App& app, Options& options, Words& words) {
 
   app.option_defaults()->group("Delimited text, where the first lines do not settle it");
   add_text(app, "--delimiter", words.delimiter, "CHAR", "One character, tab, or space for runs of spaces");
-  app.add_option("--decimal", words.decimal, "The decimal mark")->check(CLI::IsMember({".", ","}))->type_name("");
+  add_choice(app, "--decimal", words.decimal, {".", ","}, "The decimal mark");
   auto const set_header = [&options](std::int64_t votes) { options.text.header = votes > 0; };
   app.add_flag_function("--header,!--no-header", set_header, "Whether the table starts with names");
   add_count(app, "--skip", options.text.skip_lines, 0, "Lines to skip at the top");
   add_text(app, "--missing", words.missing, "WORDS", "More marks of a missing value, such as -999");
 
   app.option_defaults()->group("Running");
-  app.add_option("--split", words.split, "What the MPI ranks divide (default: rows)")
-      ->check(CLI::IsMember({"rows", "columns"}))
-      ->type_name("");
+  add_choice(app, "--split", words.split, {"rows", "columns"}, "What the MPI ranks divide (default: rows)");
   add_text(app, "--report", options.report, "FILE", "Write times, memory and traffic as JSON");
   app.add_flag("--quiet", options.quiet, "Print no progress or warnings");
 }
@@ -113,9 +119,7 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   CLI::App& predict = add("predict", Command::predict, "Print a line of predictions for each row");
   add_path(predict, "MODEL", options.model, model);
   add_path(predict, "DATA", options.data, data);
-  predict.add_option("--kind", options.kind, "What to print (default: value)")
-      ->check(CLI::IsMember({"value", "margin", "leaf", "shap"}))
-      ->type_name("");
+  add_choice(predict, "--kind", options.kind, {"value", "margin", "leaf", "shap"}, "What to print (default: value)");
   add_text(predict, "--out", options.out, "FILE", "Write here, and not to standard output");
   add_rounds(predict, options);
   add_reading(predict, options, words);
@@ -134,9 +138,8 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   CLI::App& inspect = add("inspect", Command::inspect, "Describe a model, or draw one of its trees");
   add_path(inspect, "MODEL", options.model, model);
   add_count(inspect, "--tree", options.tree, 0, "Print this tree for Graphviz");
-  inspect.add_option("--importance", options.importance, "Print this measure of each feature as CSV")
-      ->check(CLI::IsMember({"weight", "gain", "cover", "total_gain", "total_cover"}))
-      ->type_name("")
+  add_choice(inspect, "--importance", options.importance, {"weight", "gain", "cover", "total_gain", "total_cover"},
+             "Print this measure of each feature as CSV")
       ->excludes("--tree");
   add_text(inspect, "--out", options.out, "FILE", "Write here, and not to standard output");
 }
@@ -168,6 +171,19 @@ void take_settings(std::vector<std::string> const& words, Options& options) {
   }
 }
 
+/// Names a misspelt command or flag, since the words after it then land in the wrong places.
+std::string explained(CLI::App const& app, CLI::ParseError const& error) {
+  CLI::App const& level = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  std::string const see_help = text("see `kermes ", &level == &app ? "" : level.get_name() + " ", "--help`");
+  std::vector<std::string> const unknown = level.remaining();
+  if (unknown.empty()) return text(error.what(), "; ", see_help);
+  std::vector<std::string> known;
+  for (CLI::App const* command : level.get_subcommands({})) known.push_back(command->get_name());
+  for (CLI::Option const* option : level.get_options())
+    for (std::string const& name : option->get_lnames()) known.push_back("--" + name);
+  return text("'", unknown[0], "' was not expected; ", detail::suggestion(unknown[0], known, see_help));
+}
+
 }  // namespace
 
 Options parse_options(int argc, char const* const* argv) {
@@ -186,9 +202,7 @@ Options parse_options(int argc, char const* const* argv) {
     options.help = std::string(detail::trimmed(help.str(), "\n")) + '\n';
     return options;
   } catch (CLI::ParseError const& error) {
-    auto const chosen = app.get_subcommands();
-    throw UsageError(
-        text(error.what(), "; see `kermes ", chosen.empty() ? "" : chosen[0]->get_name() + " ", "--help`"));
+    throw UsageError(explained(app, error));
   }
   if (options.command == Command::help)
     throw UsageError("give a command: train, predict, eval, convert or inspect; see `kermes --help`");

@@ -60,6 +60,14 @@ ColumnList features_by_name(Columns const& columns, Schema const& known) {
   return found;
 }
 
+/// Then their order in the list does not matter.
+bool are_the_models_own(Columns const& columns, std::string const& list, Schema const& known) {
+  std::set<std::string> chosen;
+  for (std::int64_t const j : columns.find(list, "--features")) chosen.insert(columns.names[j]);
+  return std::all_of(known.features.begin(), known.features.end(),
+                     [&](Feature const& feature) { return chosen.count(feature.name) > 0; });
+}
+
 /// The columns with no other role. One that a header leaves unnamed is a row index or a stray delimiter.
 ColumnList remaining_columns(Columns const& columns, ColumnPlan const& plan, std::string const& ignore) {
   std::vector<bool> taken(columns.count);
@@ -143,7 +151,8 @@ std::string Columns::title(std::int64_t column) const {
 ColumnPlan plan_columns(Columns const& columns, TableRequest const& request) {
   ColumnChoices const& choices = request.columns;
   Schema const* known = request.known;
-  bool const by_name = choices.features.empty() && has_named_features(known) && !columns.names.empty();
+  bool const by_name = has_named_features(known) && !columns.names.empty() &&
+                       (choices.features.empty() || are_the_models_own(columns, choices.features, *known));
   ColumnPlan plan;
   if (request.labels != Labels::unused || !by_name) {
     plan.labels = find_labels(columns, request);

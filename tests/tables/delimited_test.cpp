@@ -136,6 +136,10 @@ TEST(Delimited, PredictionKeepsTheTrainingsCodesAndColumns) {
   TableRequest request = prediction(known);
   request.columns.label = "0";
   EXPECT_EQ(read("9,b,1\n", request).rows, "1 1");
+  request = prediction(known);
+  request.columns.features = "1,0";
+  EXPECT_EQ(read("k,x\nc,5\n", request).rows, "2 5");
+  EXPECT_EQ(read("size,kind\n5,c\n", request).rows, "2 5");
 }
 
 TEST(Delimited, Classes) {
