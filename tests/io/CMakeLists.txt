@@ -1,1 +1,2 @@
 add_subdirectory(models)
+add_subdirectory(bindings)

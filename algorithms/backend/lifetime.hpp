@@ -1,0 +1,27 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace kermes::detail {
+
+/// Kokkos cannot start a second time. Old versions do not tell, and allow it.
+inline bool kokkos_has_stopped() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
+/// An instance with a stream of its own on a device, and otherwise the default one.
+template <class Exec>
+Exec separate_instance() {
+#if KOKKOS_VERSION >= 30700
+  if constexpr (!std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>)
+    return Kokkos::Experimental::partition_space(Exec(), 1, 1)[0];
+  else
+#endif
+    return Exec();
+}
+
+}  // namespace kermes::detail

@@ -1,0 +1,22 @@
+# Configures on its own against an installed Kermes: cmake -S examples -B DIRECTORY -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.21)
+project(KermesExamples LANGUAGES C CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT TARGET Kermes::kermes)
+  find_package(Kermes REQUIRED)
+endif()
+enable_testing()
+
+function(add_example name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  add_test(NAME example_${name} COMMAND ${name})
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
+endfunction()
+
+add_example(quickstart quickstart.cpp Kermes::kermes)
+add_example(closure_c closure.c Kermes::kermes)
+if(TARGET Kermes::fortran)
+  enable_language(Fortran)
+  add_example(closure_fortran closure.f90 Kermes::fortran)
+endif()

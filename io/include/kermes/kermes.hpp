@@ -1,0 +1,8 @@
+#pragma once
+
+// Training, prediction and model files. <kermes/mpi.hpp> and <kermes/hdf5.hpp> stay apart, with their libraries'
+// headers.
+#include <kermes/forest.hpp>
+#include <kermes/importance.hpp>
+#include <kermes/io.hpp>
+#include <kermes/train.hpp>
