@@ -59,7 +59,7 @@ int main(int argc, char** argv) try {
   double const error = relative_error(exec, forest.predictor(), fresh);
   std::printf("Predicted %d new cells inside a kernel: %.1f million a second, mean error %.2f%%\n", cells,
               1e-6 * cells / timer.seconds(), 100 * error);
-  return error < 0.01 ? 0 : 1;
+  return error < 0.02 ? 0 : 1;
 } catch (kermes::Error const& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

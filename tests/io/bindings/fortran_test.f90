@@ -5,6 +5,7 @@ program fortran_test
   integer, parameter :: n = 400
   real(real64), target :: x(n, 3), y(n, 2), expected(n, 2), found(n, 2), padded(5, 2*n), by_row(2, n)
   real(real64) :: values(2), jacobian(3, 2)
+  real(real64), allocatable :: shifted(:, :)
   real(real32) :: single(n, 2), single_values(2)
   integer(int64), target :: ids(n)
   type(kermes_model) :: model, other
@@ -33,6 +34,12 @@ program fortran_test
   call kermes_predict(other, real(x, real32), single)
   call kermes_predict_row(other, real(x(9, :), real32), single_values)
   call require(same(real(single, real64), expected) .and. maxval(abs(single_values - single(9, :))) <= 0, "real32")
+
+  allocate (shifted(-2:n - 3, 0:1))
+  shifted(:, :) = y
+  call kermes_train(other, x, shifted, "num_round=40")
+  call kermes_predict(other, x, shifted)
+  call require(same(shifted, expected), "other lower bounds")
 
   ids = [(i, i=1, n)]
   associate (fields => kermes_fields([kermes_view(x(:, 1)), kermes_view(x(:, 2)), kermes_view(x(:, 3))]))

@@ -1,0 +1,3 @@
+repo:
+  namespace: kermes
+  api: v2.0
