@@ -5,9 +5,6 @@ install(TARGETS kermes EXPORT KermesTargets INCLUDES DESTINATION ${CMAKE_INSTALL
 foreach(directory IN LISTS kermes_public_includes)
   install(DIRECTORY ${directory}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
-if(KERMES_COMMAND)
-  install(TARGETS kermes_command)
-endif()
 
 configure_package_config_file(cmake/KermesConfig.cmake.in KermesConfig.cmake INSTALL_DESTINATION ${package_directory})
 write_basic_package_version_file(KermesConfigVersion.cmake COMPATIBILITY SameMinorVersion)
