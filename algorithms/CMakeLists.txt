@@ -1,5 +1,6 @@
 kermes_part(communicator LAYER algorithms SOURCES communicator.cpp)
 kermes_part(backend LAYER algorithms KOKKOS SOURCES backend/sort.cpp)
+kermes_part(occupancy LAYER algorithms KOKKOS SOURCES surrogate/occupancy.cpp)
 kermes_part(losses LAYER algorithms KOKKOS SOURCES numerics/exact_sums.cpp
             objectives/bound_objective.cpp objectives/labels.cpp objectives/pointwise.cpp objectives/quantiles.cpp
             objectives/softmax.cpp objectives/survival.cpp ranking/lambdarank.cpp ranking/queries.cpp

@@ -2,6 +2,8 @@ kermes_part(model LAYER runtime SOURCES model.cpp model_bytes.cpp importance.cpp
 kermes_part(parameters LAYER runtime SOURCES nearest_name.cpp parameter_help.cpp parameter_table.cpp
                                              parameter_values.cpp parameters.cpp)
 kermes_part(prediction LAYER runtime KOKKOS SOURCES packed_forest.cpp forest.cpp predict.cpp)
+kermes_part(shap LAYER runtime KOKKOS SOURCES shap_forest.cpp)
+kermes_part(surrogates LAYER runtime KOKKOS SOURCES domain.cpp fit_validity.cpp sample_buffer.cpp)
 kermes_part(loss_names LAYER runtime KOKKOS SOURCES losses.cpp)
 if(KERMES_MPI)
   kermes_part(mpi LAYER runtime SOURCES mpi_transport.cpp LINK MPI::MPI_C)

@@ -2,6 +2,7 @@
 #include <kermes/forest.hpp>
 
 #include "forest_storage.hpp"
+#include "shap_forest.hpp"
 
 namespace kermes {
 namespace detail {
@@ -14,6 +15,8 @@ ForestStorage<Exec>::ForestStorage(Exec const& exec, Model const& model, int fir
   packed_tree = keep(exec, packed.packed_tree());
   node_of_leaf = keep(exec, packed.node_of_leaf());
   inputs = packed.inputs();
+  ShapForest const explainable(model, first_tree, end_tree, inputs);
+  shap = explainable.placed([&](auto const& values) { return keep(exec, values); });
   for (Feature const& feature : model.features)
     if (!feature.name.empty()) features.push_back({feature.name, feature.unit});
   wait_for(exec);

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "inference/shap_trees.hpp"
 #include "packed_forest.hpp"
 
 namespace kermes::detail {
@@ -26,6 +27,7 @@ struct ForestStorage {
   }
 
   PackedTrees trees;
+  ShapTrees shap;
   int tree_count;
   std::int32_t const* packed_tree;
   std::int32_t const* node_of_leaf;

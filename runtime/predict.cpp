@@ -4,6 +4,7 @@
 #include "forest_storage.hpp"
 #include "inference/batch.hpp"
 #include "inference/gather_columns.hpp"
+#include "inference/shap.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -24,7 +25,10 @@ void check_shapes(ForestStorage<Exec> const& forest, Matrix const& x, std::int64
 
 template <class Exec>
 void run(Exec const& exec, ForestStorage<Exec> const& forest, Batch batch, Kind kind) {
-  if (kind == Kind::shap) fail("SHAP values are not available");
+  if (kind == Kind::shap) {
+    if (forest.shap.obstacle) fail(forest.shap.obstacle);
+    return for_each(exec, "kermes::shap", batch.x.rows * batch.forest.margins, Explain{batch, forest.shap});
+  }
   if (kind == Kind::leaf)
     return for_each(exec, "kermes::find_leaves", batch.x.rows,
                     FindLeaves{batch, forest.packed_tree, forest.node_of_leaf});

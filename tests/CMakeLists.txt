@@ -22,6 +22,8 @@ endfunction()
 
 add_subdirectory(algorithms)
 add_subdirectory(losses)
+add_subdirectory(shap)
+add_subdirectory(surrogate)
 if(KERMES_MPI)
   add_subdirectory(mpi)
 endif()

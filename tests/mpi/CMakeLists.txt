@@ -25,5 +25,6 @@ endfunction()
 
 kermes_mpi_test(mpi SOURCES
                 losses_test.cpp
+                surrogate_test.cpp
                 transport_test.cpp
 )

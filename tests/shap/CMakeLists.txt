@@ -1,0 +1,1 @@
+kermes_test(shap KOKKOS SOURCES shap_test.cpp)
