@@ -9,6 +9,7 @@ namespace {
 // Padding trees to full ones pays while they are shallow, and not nearly empty.
 constexpr int deepest_full_tree = 10;
 constexpr std::size_t most_padding = 32;
+constexpr std::uint32_t sends_all_left = missing_key;
 
 int depth_of(Tree const& tree) {
   std::vector<int> depths(tree.nodes.size());
@@ -100,7 +101,7 @@ int PackedForest::slot_of(int feature) const {
 
 FullNode PackedForest::test_of(Node const& node) const {
   float const threshold = node.category_set < 0 ? node.threshold : 0;
-  return {key_of(threshold) + node.missing_goes_left,
+  return {key_of(threshold) - 1 + node.missing_goes_left,
           std::uint32_t(2 * slot_of(node.feature) + node.missing_goes_left)};
 }
 
@@ -143,7 +144,8 @@ void PackedForest::add_full_node(Tree const& tree, int node, std::size_t place, 
     std::size_t const leaf = first_leaf + here.left;
     nodes[place] = {bits_as<std::uint32_t>(leaf_values_[leaf * sizes_.leaf_stride]), std::uint32_t(leaf)};
   } else if (here.is_leaf()) {
-    add_full_node(tree, node, 2 * place + 1, nodes, first_leaf);  // a key of 0 sends every row right
+    nodes[place] = {sends_all_left, 0};
+    add_full_node(tree, node, 2 * place, nodes, first_leaf);
   } else {
     nodes[place] = test_of(here);
     add_full_node(tree, here.left, 2 * place, nodes, first_leaf);
@@ -162,7 +164,7 @@ void PackedForest::add_linked_nodes(Tree const& tree, int first_leaf) {
   }
   for (Node const& node : tree.nodes) {
     if (node.is_leaf()) {
-      linked_nodes_.push_back({0, 0, int(linked_nodes_.size()) - 1, ~(first_leaf + node.left)});
+      linked_nodes_.push_back({sends_all_left, 0, int(linked_nodes_.size()), ~(first_leaf + node.left)});
     } else {
       FullNode const test = test_of(node);
       linked_nodes_.push_back(

@@ -52,53 +52,67 @@ struct Bins {
     return entry < end && entry_columns[entry] == column ? entry_bins[entry] : columns[column].bins;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bin_of(Column const& column, float value) const {
-    if (is_nan(value)) return column.bins;
-    if (column.categorical) return std::uint32_t(value);
+  /// Replaces keys by their bins. The searches go step by step together, so that their loads overlap.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void find_bins(Column const column, std::uint32_t (&keys)[Count]) const {
     std::uint32_t const* const mine = cuts + column.first_cut;
-    std::uint32_t const key = key_of(value);
-    std::uint32_t bin = 0;
-    for (std::uint32_t span = column.bins; span > 1; span -= span / 2)
-      bin += mine[bin + span / 2 - 1] <= key ? span / 2 : 0;
-    return bin;
+    std::uint32_t bins[Count] = {};
+    for (std::uint32_t span = column.categorical ? 0 : column.bins; span > 1; span -= span / 2)
+      for (int i = 0; i < Count; ++i) bins[i] += span / 2 & (0U - (mine[bins[i] + span / 2 - 1] <= keys[i]));
+    for (int i = 0; i < Count; ++i)
+      keys[i] = keys[i] == missing_key ? column.bins
+                : column.categorical   ? std::uint32_t(value_of_key(keys[i]))
+                                       : bins[i];
   }
 };
 
-/// Fills one slice, with bin(row, column). Adjacent items are adjacent rows, which share their cuts.
-template <class Bin, class BinOf>
+/// Fills one group's slices of `Rows` adjacent rows. Adjacent items have adjacent rows, and so share their cuts.
+template <class Bin, int Rows, class Source>
 struct FillSlices {
-  static constexpr int block = 64;
+  static constexpr int items_per_block = 64 / Rows;
   Slice<Bin>* slices;
   std::int64_t rows;
   int groups;
-  BinOf bin;
+  Source source;
 
-  std::int64_t items() const { return divide_up<std::int64_t>(rows, block) * block * groups; }
+  std::int64_t items() const { return divide_up<std::int64_t>(rows, 64) * items_per_block * groups; }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
-    std::int64_t const row = item / block / groups * block + item % block;
-    auto const group = int(item / block % groups);
-    if (row >= rows) return;
-    Slice<Bin> slice;
-    for (int lane = 0; lane < lanes; ++lane) slice.bin[lane] = Bin(bin(row, group * lanes + lane));
-    slices[row * groups + group] = slice;
+    std::int64_t const first = item / items_per_block / groups * 64 + item % items_per_block * Rows;
+    auto const group = int(item / items_per_block % groups);
+    if (first >= rows) return;
+    Slice<Bin> filled[Rows];
+    for (int lane = 0; lane < lanes; ++lane) {
+      std::uint32_t bins[Rows] = {};
+      source(
+          group * lanes + lane, [&](int i) { return least(first + i, rows - 1); }, bins);
+      for (int i = 0; i < Rows; ++i) filled[i].bin[lane] = Bin(bins[i]);
+    }
+    for (int i = 0; i < Rows && first + i < rows; ++i) slices[(first + i) * groups + group] = filled[i];
   }
 };
 
-struct BinOfValue {
+struct BinsOfValues {
   CodedMatrix x;
   Bins bins;
 
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t operator()(std::int64_t row, int at) const {
-    Column const& column = bins.columns[at];
-    return column.source < 0 ? 0 : bins.bin_of(column, x.at(row, column.source));
+  template <class Row, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int at, Row const& row, std::uint32_t (&out)[Count]) const {
+    Column const column = bins.columns[at];
+    if (column.source < 0) return;
+    x.with_column(column.source, [&](auto const& raw) {
+      for (int i = 0; i < Count; ++i) out[i] = key_of(x.coded(column.source, raw(row(i))));
+    });
+    bins.find_bins(column, out);
   }
 };
 
-struct BinOfEntry {
+struct BinsOfEntries {
   Bins sparse;
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t operator()(std::int64_t row, int column) const {
-    return sparse.at(row, column);
+
+  template <class Row, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int column, Row const& row, std::uint32_t (&out)[Count]) const {
+    for (int i = 0; i < Count; ++i) out[i] = sparse.at(row(i), column);
   }
 };
 
@@ -113,10 +127,11 @@ struct BinSparseRow {
     bins.offsets[row + 1] = end - base;
     for (std::int64_t entry = first_entry(x.raw, row); entry < end; ++entry) {
       auto const source = int(entry_column(x.raw, entry));
-      float const value = x.coded(source, entry_value(x.raw, entry));
-      std::uint32_t const column = is_nan(value) ? no_column : column_of_source[source];
+      std::uint32_t key[] = {key_of(x.coded(source, entry_value(x.raw, entry)))};
+      std::uint32_t const column = key[0] == missing_key ? no_column : column_of_source[source];
+      if (column != no_column) bins.find_bins(bins.columns[column], key);
       bins.entry_columns[entry - base] = column;
-      bins.entry_bins[entry - base] = column == no_column ? 0 : bins.bin_of(bins.columns[column], value);
+      bins.entry_bins[entry - base] = key[0];
     }
   }
 };

@@ -17,9 +17,23 @@ struct CodedMatrix {
     return scalings && !scalings[column].is_identity() ? encode(scalings[column], value) : value;
   }
   KOKKOS_FORCEINLINE_FUNCTION float coded(int column, double value) const { return narrow(scaled(column, value)); }
+
+  /// Whether the entries are already what the trees see. Only then are they read as floats.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_plain() const {
+    return raw.form == Matrix::Form::strided && raw.type == Number::float32 && !scalings;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION float scaled(int, float value) const { return value; }
+  KOKKOS_FORCEINLINE_FUNCTION float coded(int, float value) const { return value; }
+
+  /// Calls use(read), where read(row) gives a dense column's raw value.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_column(int column, Use const& use) const {
+    if (!is_plain()) return use([&](std::int64_t row) { return dense_value(raw, row, column); });
+    float const* const values = static_cast<float const*>(raw.values) + column * raw.column_stride;
+    use([values, stride = raw.row_stride](std::int64_t row) { return values[row * stride]; });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION float at(std::int64_t row, int column) const {
-    if (raw.form == Matrix::Form::strided && raw.type == Number::float32 && !scalings)
-      return static_cast<float const*>(raw.values)[row * raw.row_stride + column * raw.column_stride];
     return coded(column, value_at(raw, row, column, not_a_number()));
   }
 };
@@ -44,8 +58,7 @@ struct VisitRuns {
     }
     int const width = columns.end - columns.begin, column = columns.begin + int(item % width);
     std::int64_t const first = item / width * dense_run;
-    visit(x, column, first, least(first + dense_run, x.raw.rows),
-          [&](std::int64_t row) { return dense_value(x.raw, row, column); });
+    x.with_column(column, [&](auto const& raw) { visit(x, column, first, least(first + dense_run, x.raw.rows), raw); });
   }
 };
 

@@ -27,15 +27,16 @@ struct SurveyRun {
     std::uint32_t lowest = missing_key, highest = 0;
     std::int64_t count = 0;
     for (std::int64_t row = first; row < end; ++row) {
-      double const given = raw(row);
+      auto const given = raw(row);
       if (is_nan(given)) continue;
-      double const scaled = x.scaled(column, given);
+      auto const scaled = x.scaled(column, given);
       float const value = narrow(scaled);
       if (!is_finite(value)) {
         raise_to(cells_from_first_bad, (x.raw.rows - row) * x.raw.columns - column);
         continue;
       }
-      if (::fabs(scaled) < 0x1p-126 && double(value) != scaled) raise_to(&extremes[column].underflows, 1);
+      if (sizeof scaled > sizeof value && ::fabs(scaled) < 0x1p-126 && value != scaled)
+        raise_to(&extremes[column].underflows, 1);
       lowest = least(lowest, key_of(value));
       highest = greatest(highest, key_of(value));
       ++count;

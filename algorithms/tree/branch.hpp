@@ -37,7 +37,7 @@ KOKKOS_INLINE_FUNCTION int enumerate(Team const& team, ShapingScratch& scratch, 
 
 KOKKOS_FORCEINLINE_FUNCTION void start_node(Trees const& trees, int node, int tree, int parent, std::uint64_t path) {
   trees.nodes[node] = {tree, parent, -1, -1, path, 0, 0, 0, false, false, 0};
-  trees.routes[node] = {node, 0, 0xffff, 0, Route::stays, false};
+  trees.routes[node] = {node, -1, 0, 0, 0};
   trees.listed[node] = 0;
 }
 
@@ -153,14 +153,11 @@ struct Branch {
       trees.bounds[trees.at(left, plane)] = direction > 0 ? lower : direction < 0 ? upper : whole;
       trees.bounds[trees.at(left + 1, plane)] = direction > 0 ? upper : direction < 0 ? lower : whole;
     }
-    std::uint8_t const smaller = left_excess > 0;
-    trees.nodes[left + smaller].is_smaller = true;
-    trees.routes[node] = {left,
-                          std::uint32_t(choice.column),
-                          choice.last_left_bin,
-                          choice.missing_goes_left ? choice.missing_bin : std::uint16_t(0),
-                          smaller,
-                          choice.categorical != 0};
+    int const smaller = left + (left_excess > 0),
+              right_bins = choice.missing_bin - choice.last_left_bin - choice.missing_goes_left;
+    trees.nodes[smaller].is_smaller = true;
+    trees.routes[node] = {left, smaller, std::uint32_t(choice.column), std::uint16_t(choice.last_left_bin + 1),
+                          std::uint16_t(choice.categorical ? 0 : right_bins)};
   }
 };
 

@@ -46,13 +46,13 @@ struct SplitChoice {
 /// All that a row needs to move on from a node. One without children sends it to itself.
 struct alignas(16) Route {
   std::int32_t left;
+  std::int32_t smaller_child;  // -1 without children
   std::uint32_t column;
-  std::uint16_t last_left_bin;
-  std::uint16_t also_left_bin;  // 0 for none
-  std::uint8_t smaller_side;    // 0 or 1, or `stays`
-  bool categorical;
+  std::uint16_t first_right_bin;
+  std::uint16_t right_bins;  // how many; 0 if a set decides, or if there are no children
 
-  static constexpr std::uint8_t stays = 2;
+  KOKKOS_FORCEINLINE_FUNCTION bool stays() const { return smaller_child < 0; }
+  KOKKOS_FORCEINLINE_FUNCTION bool sends_right(std::uint32_t bin) const { return bin - first_right_bin < right_bins; }
 };
 
 struct Bounds {

@@ -66,14 +66,13 @@ struct ChooseUnits {
     team.barrier();
     share(team, 0, 2, [&](int is_hessian) {
       Units& mine = units[channel];
-      choose(scratch.counts[is_hessian], 15 + is_hessian, is_hessian ? mine.h : mine.g,
-             is_hessian ? mine.fine_h : mine.fine_g);
+      choose(scratch.counts[is_hessian], is_hessian ? mine.h : mine.g, is_hessian ? mine.fine_h : mine.fine_g);
       if (is_hessian) totals[channel] = {0, 0};
     });
   }
 
-  KOKKOS_INLINE_FUNCTION void choose(std::int64_t const* count, int bits, Unit& coarse, Unit& fine) const {
-    constexpr int bias = 126;  // a float with stored exponent e is below 2^(e - bias)
+  KOKKOS_INLINE_FUNCTION void choose(std::int64_t const* count, Unit& coarse, Unit& fine) const {
+    constexpr int bits = 15, bias = 126;  // a float with stored exponent e is below 2^(e - bias)
     if (count[exponents - 1]) *saw_non_finite = 1;
     std::int64_t nonzero = 0;
     double bound = 0;

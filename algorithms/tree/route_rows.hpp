@@ -11,17 +11,13 @@ namespace kermes::detail {
 
 enum class Listing { none, smaller_child, both_children };
 
-KOKKOS_FORCEINLINE_FUNCTION bool bin_goes_right(Route const& route, std::uint32_t bin) {
-  return (bin > route.last_left_bin) & (bin != route.also_left_bin);
-}
-
 /// The common case: dense one-byte bins, and no categories.
 struct ByNarrowBins {
   std::uint8_t const* bins;
   std::size_t stride;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int, Route const& route, std::int64_t row) const {
-    return bin_goes_right(route, bins[row * stride + route.column]);
+    return route.sends_right(bins[row * stride + route.column]);
   }
 };
 
@@ -30,9 +26,9 @@ struct ByAnyBins {
   Trees trees;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
-    if (route.smaller_side == Route::stays) return false;
+    if (route.stays()) return false;
     std::uint32_t const bin = bins.at(row, route.column);
-    return route.categorical ? trees.set(node)[bin / 64] >> bin % 64 & 1 : bin_goes_right(route, bin);
+    return route.right_bins ? route.sends_right(bin) : trees.set(node)[bin / 64] >> bin % 64 & 1;
   }
 };
 
@@ -41,7 +37,7 @@ struct ByValues {
   Trees trees;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
-    if (route.smaller_side == Route::stays) return false;
+    if (route.stays()) return false;
     SplitChoice const& choice = trees.choices[node];
     float const value = x.at(row, choice.column);
     return is_nan(value) ? !choice.missing_goes_left : value >= choice.threshold;
@@ -71,7 +67,7 @@ struct MarkRightRows {
     for (std::int64_t row = first; row < least(first + 64, rows); ++row) {
       int const node = node_of_row ? node_of_row[tree * rows + row] : tree;
       Route const route = goes_right.trees.routes[node];
-      if (route.smaller_side == Route::stays) continue;
+      if (route.stays()) continue;
       int const feature = goes_right.trees.choices[node].feature;
       if (feature >= features.begin && feature < features.end && goes_right(tree, node, route, row))
         word |= std::uint64_t(1) << (row - first);
@@ -147,6 +143,8 @@ struct RouteRows {
     constexpr int in_flight = Team::is_host ? 1 : 4;
     std::int32_t* const node_of_row = routing.node_of_row + block.channel * routing.blocks.rows + block.begin;
     Route const* const routes = routing.trees.routes;
+    // A copy stays in registers; only a small one is worth making.
+    std::conditional_t<sizeof(GoesRight) <= 16, GoesRight const, GoesRight const&> decide = goes_right;
     bool const from_roots = routing.children.depth == 1, both = routing.listing == Listing::both_children;
     int const first_child = routing.children.first, count = int(block.end - block.begin);
     Appender<Team> queue(scratch.queue, scratch.queued);
@@ -158,9 +156,8 @@ struct RouteRows {
         int const i = k && first + k * Team::size < count ? first + k * Team::size : first;
         int const node = from_roots ? block.channel : node_of_row[i];
         Route const route = routes[node];
-        bool const right = goes_right(block.channel, node, route, block.begin + i);
-        child[k] = route.left + right;
-        listed[k] = both ? route.smaller_side != Route::stays : route.smaller_side == right;
+        child[k] = route.left + decide(block.channel, node, route, block.begin + i);
+        listed[k] = both ? !route.stays() : child[k] == route.smaller_child;
       }
       KERMES_UNROLL
       for (int k = 0; k < in_flight; ++k) {

@@ -40,7 +40,7 @@ BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int m
     if (rows.x.raw.form == Matrix::Form::sparse && bins_.rows > 0)
       bin_sparse(exec, rows);
     else
-      fill_slices(exec, BinOfValue{rows.x, bins_});
+      fill_slices(exec, BinsOfValues{rows.x, bins_});
     wait_for(exec);
   });
 }
@@ -100,14 +100,14 @@ void BinnedMatrix<Exec>::arrange(Exec const& exec, std::vector<Column> columns) 
 }
 
 template <class Exec>
-template <class BinOf>
-void BinnedMatrix<Exec>::fill_slices(Exec const& exec, BinOf const& bin_of) {
+template <class Source>
+void BinnedMatrix<Exec>::fill_slices(Exec const& exec, Source const& source) {
   auto const fill_as = [&](auto*& slices) {
     using Bin = std::remove_reference_t<decltype(slices->bin[0])>;
     // One slice more, which a row reads harmlessly if there is no column at all.
     slices_ = make_array<char>(exec, "kermes::bins", (bins_.rows * bins_.group_count + 1) * sizeof *slices);
     slices = reinterpret_cast<Slice<Bin>*>(slices_.data());
-    FillSlices<Bin, BinOf> const kernel{slices, bins_.rows, bins_.group_count, bin_of};
+    FillSlices<Bin, on_host<Exec> ? 16 : 1, Source> const kernel{slices, bins_.rows, bins_.group_count, source};
     for_each(exec, "kermes::bin", kernel.items(), kernel);
   };
   if (is_narrow_)
@@ -144,7 +144,7 @@ void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows) {
     fail("row ", rows.targets.first_row + x.rows - from_end, " of sparse x has two entries for one column");
 
   if (x.rows * std::int64_t(columns_.size()) * (is_narrow_ ? 1 : 2) > entries * bytes_per_sparse_entry) return;
-  fill_slices(exec, BinOfEntry{bins_});
+  fill_slices(exec, BinsOfEntries{bins_});
   wait_for(exec);
   bins_.offsets = nullptr;
   offsets_ = {};

@@ -21,8 +21,8 @@ class BinnedMatrix {
   std::vector<Column> find_cuts(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey, int max_bin);
   void arrange(Exec const& exec, std::vector<Column> columns);
   void bin_sparse(Exec const& exec, Rows<Exec> const& rows);
-  template <class BinOf>
-  void fill_slices(Exec const& exec, BinOf const& bin_of);
+  template <class Source>
+  void fill_slices(Exec const& exec, Source const& source);
 
   Bins bins_;
   bool is_narrow_ = true;

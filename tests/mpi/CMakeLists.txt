@@ -27,4 +27,5 @@ kermes_mpi_test(mpi SOURCES
                 losses_test.cpp
                 surrogate_test.cpp
                 transport_test.cpp
+                training_test.cpp
 )

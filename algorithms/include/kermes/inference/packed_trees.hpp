@@ -15,7 +15,7 @@ struct Input {
   Scaling scaling;
 };
 
-/// A row goes right if its key plus `probe & 1` is at least `key`. The key of a missing value is the largest,
+/// A row goes right if its key plus `probe & 1` is above `key`. The key of a missing value is the largest,
 /// so adding one wraps it around to the left, without a branch.
 struct alignas(8) FullNode {
   std::uint32_t key;    // in a leaf, the bits of its first value

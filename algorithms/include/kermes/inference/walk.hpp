@@ -50,7 +50,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_
     KERMES_UNROLL
     for (int j = 0; j < Rows * Trees; ++j) {
       FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
-      at[j] += at[j] + (keys(j / Trees, node.probe) >= node.key);
+      at[j] += at[j] + (node.key < keys(j / Trees, node.probe));
     }
   }
   KERMES_UNROLL
@@ -72,7 +72,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_linked(PackedTrees const& forest, int firs
     for (int j = 0; j < Rows * Trees; ++j) {
       LinkedNode const node = forest.linked_nodes[at[j]];
       std::uint32_t const key = keys(j / Trees, node.probe);
-      bool right = key >= node.key;
+      bool right = node.key < key;
       if (node.extra > 0 && key - (node.probe & 1) != missing_key)
         right = has_category(forest.category_sets + node.extra, key - (node.probe & 1));
       at[j] = node.left + right;

@@ -27,7 +27,8 @@ constexpr std::uint32_t missing_key = 0xffffffff;
 /// An integer that orders as the float does. Both zeros have one key, and NaN has `missing_key`.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t key_of(float x) {
   auto const bits = bits_as<std::uint32_t>(x);
-  return is_nan(x) ? missing_key : bits >> 31 ? 0U - bits : bits | 0x80000000U;
+  std::uint32_t const negative = 0U - (bits >> 31);
+  return ((bits ^ (negative | 0x80000000U)) - negative) | (0U - is_nan(x));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION float value_of_key(std::uint32_t key) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <kermes/backend/memory.hpp>
 #include <kermes/backend/vector_isa.hpp>
 
@@ -28,8 +29,10 @@ void for_each_host_task(Exec const& exec, char const* label, std::int64_t count,
     for (std::int64_t i = 0; i < count; ++i) task(i);
     return;
   }
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(label, Policy(exec, 0, count, Kokkos::ChunkSize(1)), [&](std::int64_t i) { task(i); });
+  std::atomic<std::int64_t> next{0};
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, exec.concurrency(), Kokkos::ChunkSize(1)), [&](int) {
+    for (std::int64_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < count;) task(i);
+  });
 }
 
 /// Calls body(i) for each i below count. With `Vectorized`, a host runs it with its widest vectors.

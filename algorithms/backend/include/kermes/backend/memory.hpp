@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <kermes/backend/platform.hpp>
 #include <kermes/error.hpp>
 #include <string>
@@ -7,16 +9,30 @@
 
 namespace kermes::detail {
 
+/// Gathers over a large host array miss the TLB unless it lies in huge pages.
+template <class View>
+View in_huge_pages(View view) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::uintptr_t page = 1 << 21;
+  std::size_t const bytes = view.size() * sizeof(typename View::value_type);
+  if (std::is_same_v<typename View::memory_space, Kokkos::HostSpace> && bytes >= 2 * page) {
+    std::size_t const skipped = (page - reinterpret_cast<std::uintptr_t>(view.data()) % page) % page;
+    madvise(reinterpret_cast<char*>(view.data()) + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+  }
+#endif
+  return view;
+}
+
 /// An uninitialised View. Labels begin with "kermes::".
 template <class View, class Exec, class... Extents>
 View allocate([[maybe_unused]] Exec const& exec, std::string const& label, Extents... extents) {
   try {
 #if KOKKOS_VERSION >= 30700
     if constexpr (std::is_same_v<typename View::memory_space, typename Exec::memory_space>)
-      return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...);
+      return in_huge_pages(View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...));
     else
 #endif
-      return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+      return in_huge_pages(View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...));
   } catch (std::exception const&) {
     double const bytes = (double(sizeof(typename View::value_type)) * ... * double(extents));
     fail("out of memory: ", label, " needs ", std::int64_t(bytes / (1 << 20)) + 1, " MiB of ",

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Trains every scenario with 1, 2 and 3 threads, on the default backend and the host, and compares the saved bytes.
+# usage: same_files.sh TEST_PROGRAM
+set -euo pipefail
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+for threads in 1 2 3; do
+  mkdir -p "$folder/$threads"/{default,host}
+  KERMES_MODEL_FOLDER=$folder/$threads OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive \
+    "$1" --gtest_brief=1 --gtest_filter='SameBits.MeetsTheExpectedHash/*'
+  test -s "$folder/$threads/default/squared.h5"
+  diff -r "$folder/1/host" "$folder/$threads/host"
+  diff -r "$folder/1/host" "$folder/$threads/default"
+done

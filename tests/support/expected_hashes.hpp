@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <kermes/model.hpp>
+
+namespace kermes::test {
+
+/// Compares with tests/runtime/expected_hashes.txt. A failure prints the line that this model would have there.
+inline void expect_hash(std::string const& scenario, Model const& model) {
+  std::ifstream file("tests/runtime/expected_hashes.txt");
+  std::string const found = detail::text(scenario, " ", std::hex, content_hash(model));
+  std::string line;
+  while (std::getline(file, line) && line.rfind(scenario + " ", 0) != 0) continue;
+  EXPECT_TRUE(line == found) << "new hash: " << found;
+}
+
+}  // namespace kermes::test
