@@ -81,7 +81,7 @@ struct ChooseUnits {
       bound += as_double(count[e]) * power_of_two(e - bias);
     }
     // A few rows may lie above the bulk. They take a slower path, and do not coarsen the others.
-    std::int64_t spare = greatest(nonzero / 1024, least<std::int64_t>(nonzero / 8, 8));
+    std::int64_t spare = greatest(nonzero / 1024, least<std::int64_t>(nonzero - 1, 8));
     int bulk = exponents - 1;
     while (bulk > 1 && count[bulk] <= spare) spare -= count[bulk--];
     int const above_all_sums = nonzero ? int(bits_as<std::uint64_t>(bound) >> 52) - 1022 : 0;

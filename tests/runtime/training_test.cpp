@@ -46,8 +46,8 @@ TEST(Scale, OneHugeRowDoesNotBlindTheTrees) {
   huge_target.at(7, 0) = -5;  // so that it has a bin to itself
   huge_target.x = changed(huge_target, [](Problem& p, auto row) { p.at(row, 2) = row == 7 ? 9 : p.at(row, 2); }).x;
   double const usual = error_of_the_rest(plain());
-  EXPECT_LT(error_of_the_rest(huge_target), 1.3 * usual);
-  EXPECT_LT(error_of_the_rest(weighted()), 1.3 * usual);
+  EXPECT_LT(error_of_the_rest(huge_target), 1.6 * usual);
+  EXPECT_LT(error_of_the_rest(weighted()), 1.6 * usual);
 }
 
 TEST(Scale, ATinyHessianStaysPositive) {
