@@ -51,7 +51,7 @@ struct CopyWeights {
     float const weight = weights[row] = narrow(dense_value(given, row, 0));
     if (!is_finite(weight) || weight < 0) return raise_to(&findings->bad_row, given.rows - row);
     if (weight > 0) raise_to(&findings->has_positive, 1);
-    if (groups.form != Matrix::Form::absent && row > 0 &&
+    if (groups.given() && row > 0 &&
         dense_value<std::int64_t>(groups, row, 0) == dense_value<std::int64_t>(groups, row - 1, 0) &&
         key_of(weight) != key_of(narrow(dense_value(given, row - 1, 0))))
       raise_to(&findings->row_unlike_its_group, given.rows - row);
@@ -77,8 +77,7 @@ struct StartMargins {
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
     for (int k = 0; k < count; ++k) {
-      float const margin = margins[k * rows + row] =
-          base.form != Matrix::Form::absent ? narrow(dense_value(base, row, k)) : intercepts[k];
+      float const margin = margins[k * rows + row] = base.given() ? narrow(dense_value(base, row, k)) : intercepts[k];
       if (!is_finite(margin)) raise_to(bad_row, rows - row);
     }
   }

@@ -10,5 +10,7 @@ if(KERMES_MPI)
 endif()
 kermes_part(training_setup LAYER runtime SOURCES training/setup.cpp)
 kermes_part(training LAYER runtime KOKKOS
-            SOURCES booster.cpp train.cpp training/binned_matrix.cpp training/columns.cpp training/exact_finder.cpp
+            SOURCES booster.cpp refit.cpp train.cpp training/binned_matrix.cpp training/columns.cpp training/exact_finder.cpp
                     training/grower.cpp training/histogram_finder.cpp training/quantizer.cpp training/rows.cpp)
+kermes_part(leaf_fitter LAYER runtime KOKKOS SOURCES training/leaf_fitter.cpp
+            LINK $<$<BOOL:${KERMES_KOKKOS_KERNELS}>:Kokkos::kokkoskernels>)

@@ -3,6 +3,7 @@
 
 #include "copy_targets.hpp"
 #include "training/grower.hpp"
+#include "training/leaf_fitter.hpp"
 #include "training/scorer.hpp"
 #include "training/setup.hpp"
 
@@ -20,8 +21,10 @@ struct Training {
         model(starting_model(from)),
         margins(rows.margins_of(exec, model)),
         grower(exec, rows, parameters, model.margins()) {
-    rows.given.communicator.together(
-        [&] { gradients = make_table<Gradient>(exec, "kermes::gradients", model.margins(), rows.targets.rows); });
+    rows.given.communicator.together([&] {
+      gradients = make_table<Gradient>(exec, "kermes::gradients", model.margins(), rows.targets.rows);
+      if (parameters.linear_tree) linear_fitter.emplace(exec, rows, parameters, model.margins());
+    });
   }
 
   Model starting_model(Model* from) {
@@ -49,8 +52,13 @@ struct Training {
   }
 
   void grow_round() {
-    grower.grow_round(exec, gradients.data(), model.rounds(), margins.data());
-    model.round_ends.push_back((model.round_ends.empty() ? 0 : model.round_ends.back()) + grower.trees_per_round());
+    int const first = model.round_ends.empty() ? 0 : model.round_ends.back();
+    grower.grow_round(exec, gradients.data(), model.rounds(), linear_fitter ? nullptr : margins.data());
+    model.round_ends.push_back(first + grower.trees_per_round());
+    if (!linear_fitter) return;
+    for (int tree = first, end = int(finished_model().trees.size()); tree < end; ++tree)
+      linear_fitter->fit(exec, model, tree, gradients.data(), true, 0);
+    rows.add_trees(exec, model, first, margins);
   }
 
   Model const& finished_model() {
@@ -67,6 +75,7 @@ struct Training {
   Table<float, Exec> margins;
   Table<Gradient, Exec> gradients;
   Grower<Exec> grower;
+  std::optional<LeafFitter<Exec>> linear_fitter;
   std::list<ValidationSet<Exec>> validation;
   std::optional<Scorer<Exec>> training_scorer;
 };

@@ -23,9 +23,8 @@ struct Batch {
   Batch from_row(std::int64_t row) const {
     Batch rest = *this;
     rest.out.values = static_cast<char*>(out.values) + row * out.row_stride * (out.is_double ? 8 : 4);
-    if (base_values)
-      with_type(base_type,
-                [&](auto typed) { rest.base_values = decltype(typed)(base_values) + row * base_row_stride; });
+    int const base_bytes = base_type == Number::float32 || base_type == Number::int32 ? 4 : 8;
+    if (base_values) rest.base_values = static_cast<char const*>(base_values) + row * base_row_stride * base_bytes;
     return rest;
   }
 
@@ -73,7 +72,7 @@ struct Batch {
 /// If `Staged`, their keys are first laid out in scratch.
 template <class Shape, int Width, bool Staged>
 struct PredictRows {
-  static constexpr int threads = Shape::threads;
+  static constexpr int threads = Shape::threads, resident_threads = Width > 1 ? 768 : 1024;
   static constexpr int most_rows = Shape::rows * Shape::most_groups;
   struct Scratch {
     std::uint32_t keys[Staged ? Shape::scratch_keys : 1];

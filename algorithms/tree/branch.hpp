@@ -55,7 +55,7 @@ struct StartRoots {
 
 /// Decides which nodes of a level split, and makes their children: the next level.
 struct Branch {
-  static constexpr int threads = shaping_threads;
+  static constexpr int threads = shaping_threads, resident_threads = threads;
   using Scratch = ShapingScratch;
   Trees trees;
   Level level;
@@ -164,7 +164,7 @@ struct Branch {
 /// Numbers the leaves, and points each node below one to it. With `prune_below`, splits that gain less and lead to
 /// no other are undone first.
 struct NumberLeaves {
-  static constexpr int threads = shaping_threads;
+  static constexpr int threads = shaping_threads, resident_threads = threads;
   using Scratch = ShapingScratch;
   Trees trees;
   int node_count;

@@ -91,7 +91,7 @@ struct Routing {
 /// Moves a block of rows to their nodes' children, and lists those that `listing` asks for.
 template <class GoesRight>
 struct RouteRows {
-  static constexpr int threads = 512, most_counters = 2048;
+  static constexpr int threads = 512, resident_threads = 1536, most_counters = 2048;
   struct Scratch {
     std::uint32_t queued;
     std::uint32_t queue[Routing::most_rows + 1];  // the row within the block, and above it the child within the level

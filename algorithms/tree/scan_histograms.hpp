@@ -63,7 +63,7 @@ struct HistogramSearch {
 /// both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the lanes.
 template <bool Clips>
 struct ScanHistograms {
-  static constexpr int threads = 256;
+  static constexpr int threads = 256, resident_threads = 768;
   struct Scratch {
     BinSums segment_sums[threads / lanes];
     alignas(Candidate) char candidates[threads * sizeof(Candidate)];

@@ -58,6 +58,9 @@ void require_supported(Parameters const& parameters, Model const& model, Communi
     validate(model);
     check_constraints(parameters, model.features);
     if (parameters.tree_method == "exact") check_exact(parameters, model, ranks);
+#ifndef KERMES_KOKKOS_KERNELS
+    if (parameters.linear_tree) fail("linear_tree needs Kokkos Kernels; build with KERMES_KOKKOS_KERNELS=ON");
+#endif
     if (parameters.linear_tree && ranks.over_columns().size() > 1)
       fail("linear_tree does not support columns split over ranks");
     if (std::any_of(model.features.begin(), model.features.end(), [](Feature const& f) { return f.zero_is_missing; }))

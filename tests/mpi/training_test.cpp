@@ -76,6 +76,13 @@ TEST(Ranks, WithIdsAnyDealingOfRowsGivesOneModel) {
   EXPECT_EQ(content_hash(trained(part, parameters, world())), content_hash(trained(whole, parameters)));
 }
 
+TEST(Ranks, RefitAsOneProcessWould) {
+  Model const model = trained(plain(), {});
+  Problem const fresh = regression(3000, 6, 1, 1);
+  EXPECT_EQ(content_hash(refit(Device(), model, Placed(range_of(fresh), world()).data)),
+            content_hash(refit(Device(), model, Placed(fresh).data)));
+}
+
 TEST(Ranks, MayLackClassesAndColumns) {
   bool const is_last = world().rank() == world().size() - 1;
   Problem problem = is_last ? Problem{10, Numbers(20, NAN), {1, 2}} : Problem{2, {1, 2}, {0}};

@@ -135,6 +135,12 @@ inline std::vector<Scenario> scenarios() {
       {"constrained", plain, {{"monotone_constraints", "(1,-1)"}, {"interaction_constraints", "[[0,1],[1,2,5]]"}}},
       {"forest", offset, {{"num_parallel_tree", "3"}, {"subsample", "0.7"}, {"num_round", "3"}}},
       {"scaled", scaled, {}},
+#ifdef KERMES_KOKKOS_KERNELS
+      {"linear", categories, {{"linear_tree", "true"}, {"linear_lambda", "0.5"}}},
+      {"linear_vectors",
+       outputs,
+       {{"linear_tree", "true"}, {"multi_strategy", "multi_output_tree"}, {"num_round", "3"}}},
+#endif
   };
 }
 

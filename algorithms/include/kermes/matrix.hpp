@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <kermes/backend/annotations.hpp>
 #include <kermes/error.hpp>
 #include <kermes/limits.hpp>
 #include <type_traits>
@@ -46,7 +47,7 @@ struct Matrix {
   void const* indices = nullptr;
   void const* field[limits::fields] = {};
 
-  bool given() const { return form != Form::absent; }
+  KERMES_HOST_DEVICE bool given() const { return form != Form::absent; }
 };
 
 /// Entry (i, j) is values[i * row_stride + j * column_stride].

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <kermes/backend/annotations.hpp>
 
 // The numbers of these enumerators are stored in model files.
 namespace kermes {
@@ -27,7 +28,7 @@ struct Scaling {
   double offset = 0;
   double scale = 1;
 
-  constexpr bool is_identity() const { return transform == Transform::none && offset == 0 && scale == 1; }
+  KERMES_HOST_DEVICE bool is_identity() const { return transform == Transform::none && offset == 0 && scale == 1; }
 };
 
 }  // namespace kermes

@@ -21,6 +21,11 @@ template <class Exec>
 Model train(Exec const& exec, Dataset<Exec> const& data, Parameters const& parameters,
             TrainOptions<Exec> const& options = {});
 
+/// Fits the model's leaves to new rows, with its own parameters, and leaves its splits as they are. Each leaf that
+/// rows reach keeps `decay` of its old value and takes the rest from the new fit.
+template <class Exec>
+Model refit(Exec const& exec, Model model, Dataset<Exec> const& data, double decay = 0.9);
+
 /// The named metrics, or else the objective's own, of a model on a data set.
 template <class Exec>
 std::vector<Score> evaluate(Exec const& exec, Model const& model, Dataset<Exec> const& data,

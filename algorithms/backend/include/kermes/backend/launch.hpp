@@ -47,7 +47,7 @@ void for_each(Exec const& exec, char const* label, std::int64_t count, Body cons
         for (std::int64_t i = task * block, end = least(i + block, count); i < end; ++i) local(i);
       };
       if constexpr (Vectorized)
-        with_widest_vectors(run_block);
+        with_widest_host_vectors(run_block);
       else
         run_block();
     });
@@ -100,6 +100,12 @@ struct DeviceTeamKernel {
   }
 };
 
+/// How many of a kernel's threads should fit on one processor of a device, which limits their registers.
+template <class Kernel, class = void>
+constexpr int resident_threads = 1024;
+template <class Kernel>
+constexpr int resident_threads<Kernel, std::void_t<decltype(Kernel::resident_threads)>> = Kernel::resident_threads;
+
 /// Runs `count` teams of a kernel: a struct with `threads`, a plain `Scratch` type (40 KiB at most on a device;
 /// uninitialised) and operator()(team, scratch). A device reserves only the first `scratch_bytes` of the scratch.
 template <class Exec, class Kernel>
@@ -112,7 +118,9 @@ void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kern
       kernel(Team<Exec, Kernel::threads>{int(task)}, scratch);
     });
   } else {
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, 1>> policy(exec, int(count), Kernel::threads);
+    constexpr int resident_teams = least(resident_threads<Kernel> / Kernel::threads, 16);
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, resident_teams>> policy(exec, int(count),
+                                                                                           Kernel::threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 32));
     Kokkos::parallel_for(label, without_host_wait(policy), DeviceTeamKernel<Exec, Kernel>{kernel});
   }

@@ -67,8 +67,7 @@ void copy(Exec const& exec, T* to, T const* from, std::size_t count) {
   if constexpr (on_host<Exec>)
     std::memcpy(to, from, bytes);
   else
-    Kokkos::deep_copy(exec, Kokkos::View<char*, ToSpace>(reinterpret_cast<char*>(to), bytes),
-                      Kokkos::View<char const*, FromSpace>(reinterpret_cast<char const*>(from), bytes));
+    Kokkos::Impl::DeepCopy<ToSpace, FromSpace, Exec>(exec, to, from, bytes);  // deep_copy would compile its kernels too
 }
 
 /// Waits for `exec` and returns `count` objects from its memory.
