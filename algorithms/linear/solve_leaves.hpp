@@ -26,7 +26,7 @@ struct SolveLeaves {
     LeafRange const* const ranges = problem.ranges + leaf * problem.width;
     Units const& unit = units[item % problem.planes];
     int const terms = problem.width + 1;
-    double entries[most_terms * most_terms], diagonal[most_terms];
+    double entries[most_terms * most_terms], diagonal[most_terms] = {};
     double* const solution = coefficients + item * terms;
     Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::AnonymousSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> const
         a(entries, terms, terms);

@@ -14,6 +14,8 @@ struct Scenario {
   bool one_rank_only = false;
 };
 
+inline std::ostream& operator<<(std::ostream& out, Scenario const& scenario) { return out << scenario.name; }
+
 inline Problem changed(Problem problem, std::function<void(Problem&, std::size_t)> const& change_row) {
   for (std::size_t row = 0; row < problem.rows(); ++row) change_row(problem, row);
   return problem;
