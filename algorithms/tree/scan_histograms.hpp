@@ -184,22 +184,21 @@ struct ScanHistograms {
     for (double& score : best_score) score = no_score;
 
     for (int bin = part.begin; bin < part.end; ++bin) {
-      double score[part.width], left_h[part.width], right_h[part.width];
-      auto const add_plane = [&](int plane, auto is_first) {
+      double score[part.width] = {}, left_h[part.width] = {}, right_h[part.width] = {};
+      auto const add_plane = [&](int plane) {
         BinSums const* const sums = first_plane + plane * search.histograms.bins_per_plane;
         Sums const total = totals[plane];
         for_each_lane<part.width>([&](int j) {
           Sums left = sums[bin][part.lane + j];
           if (MissingLeft) left = left + total - sums[group.bins - 1][part.lane + j];
           Totals const l = in_real_units(left, units[plane]), r = in_real_units(total - left, units[plane]);
-          double const pair = rule.pair_score<Clips>(l, r, bounds[plane], direction[j]);
-          score[j] = is_first ? pair : score[j] + pair;
-          left_h[j] = is_first ? l.h : left_h[j] + l.h;
-          right_h[j] = is_first ? r.h : right_h[j] + r.h;
+          score[j] += rule.pair_score<Clips>(l, r, bounds[plane], direction[j]);
+          left_h[j] += l.h;
+          right_h[j] += r.h;
         });
       };
-      add_plane(0, std::true_type());
-      for (int plane = 1; plane < planes; ++plane) add_plane(plane, std::false_type());
+      add_plane(0);  // apart, so that the usual single plane stays in registers
+      for (int plane = 1; plane < planes; ++plane) add_plane(plane);
       for_each_lane<part.width>([&](int j) {
         bool const better =
             (bin < part.bins[j]) & rule.permits(left_h[j], right_h[j], planes) & (score[j] > best_score[j]);
