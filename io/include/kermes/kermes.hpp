@@ -5,4 +5,6 @@
 #include <kermes/forest.hpp>
 #include <kermes/importance.hpp>
 #include <kermes/io.hpp>
+#include <kermes/sample_buffer.hpp>
 #include <kermes/train.hpp>
+#include <kermes/validity.hpp>
