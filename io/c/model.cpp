@@ -7,7 +7,10 @@
 #include "backend/lifetime.hpp"
 #include "c/arrays.hpp"
 
-using namespace kermes::detail;
+using kermes::detail::communicator_of;
+using kermes::detail::failed;
+using kermes::detail::guarded;
+using kermes::detail::required;
 
 namespace {
 
@@ -97,11 +100,11 @@ kermes_status kermes_predict(kermes_model const* model, kermes_array const* x, k
   return guarded([&] {
     required(model, "model");
     kermes_memory const memory = required(x, "x")->memory;
-    kermes::Matrix const rows = matrix_from(*x, "x", memory);
-    kermes::Output const results = output_from(*required(out, "out"), memory);
-    on_space_of(memory, [&](auto const& exec) {
+    kermes::Matrix const rows = kermes::detail::matrix_from(*x, "x", memory);
+    kermes::Output const results = kermes::detail::output_from(*required(out, "out"), memory);
+    kermes::detail::on_space_of(memory, [&](auto const& exec) {
       kermes::predict(exec, model->forest(exec), rows, results, kermes::Kind(kind));
-      wait_for(exec);
+      kermes::detail::wait_for(exec);
     });
   });
 }
