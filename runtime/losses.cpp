@@ -118,6 +118,7 @@ LossSettings settings_of(Parameters const& parameters, std::string const& name, 
   settings.margins = margins;
   settings.base_score = parameters.base_score;
   settings.positive_weight = float(parameters.scale_pos_weight);
+  settings.absolute_hessian = parameters.softmax_hessian == "absolute";
   settings.huber_slope = float(parameters.huber_slope);
   settings.tweedie_power = float(parameters.tweedie_variance_power);
   settings.poisson_step = float(parameters.max_delta_step.value_or(0.7));

@@ -28,6 +28,8 @@ std::vector<ParameterEntry> objective() {
   return {
       {"objective", &P::objective, any(), "The loss. With custom, a caller of the library gives the gradients."},
       {"num_class", &P::num_class, from(0, limits::outputs), "The number of classes, for the multi: objectives."},
+      {"softmax_hessian", &P::softmax_hessian, one_of({"diagonal", "absolute"}),
+       "The hessian of the multi: objectives: 2p(1 - p) as in XGBoost 3.4, or the gradient's size as in 3.5."},
       {"base_score", &P::base_score, any(),
        "The prediction before any tree: one value, or one for each output. Unset, it is estimated."},
       {"scale_pos_weight", &P::scale_pos_weight, from(0), "Multiplies the weight of rows whose label is 1."},

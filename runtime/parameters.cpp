@@ -56,6 +56,8 @@ void check_combinations(Parameters const& p) {
   for (auto const& [name, value] : recorded(p))
     if (starts_with(name, "lambdarank_") && !starts_with(p.objective, "rank:"))
       fail(name, "=", value, " does not go with objective=", p.objective, ": drop it, or choose a rank: objective");
+  if (p.softmax_hessian != "diagonal" && !starts_with(p.objective, "multi:"))
+    fail("softmax_hessian needs a multi: objective");
   if (p.linear_lambda > 0 && !p.linear_tree) fail("linear_lambda needs linear_tree=true");
   auto const& directions = p.monotone_constraints;
   if (p.linear_tree && std::any_of(directions.begin(), directions.end(), [](int sign) { return sign != 0; }))

@@ -32,6 +32,7 @@ struct LossSettings {
   Link link = Link::identity;
   int margins = 0;  // of the model, or the number of classes; 0 where the labels decide
   std::vector<double> base_score;
+  bool absolute_hessian = false;  // of softmax
   float positive_weight = 1;
   float huber_slope = 1;
   float tweedie_power = 1.5;

@@ -12,6 +12,7 @@ struct SoftmaxKernel {
   RowWeights weights;
   std::int64_t rows;
   int classes;
+  bool absolute_hessian;
   Gradient* out;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t strip) const {
@@ -43,8 +44,10 @@ struct SoftmaxKernel {
       Gradient* const gradient = out + k * rows + first;
       for (int i = 0; i < size; ++i) {
         float const chance = exp(margin[i] - largest[i]) * scale[i];
-        gradient[i].g = (chance - choose(label[i] == k, 1.F, 0.F)) * weight[i];
-        gradient[i].h = at_least(2 * chance * (1 - chance), least_hessian) * weight[i];
+        float const error = chance - choose(label[i] == k, 1.F, 0.F);
+        float const hessian = choose(absolute_hessian, magnitude(error), 2 * chance * (1 - chance));
+        gradient[i].g = error * weight[i];
+        gradient[i].h = at_least(hessian, least_hessian) * weight[i];
       }
     }
   }
@@ -70,7 +73,7 @@ class Softmax final : public BoundObjective<Exec> {
     auto const& targets = this->targets();
     for_each(exec, "kermes::softmax_gradients", divide_up<std::int64_t>(targets.rows, width),
              SoftmaxKernel<width>{margins.data(), targets.labels.data(), targets.weights(), targets.rows,
-                                  this->margins(), out.data()});
+                                  this->margins(), this->settings().absolute_hessian, out.data()});
   }
 
  private:

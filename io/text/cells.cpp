@@ -19,25 +19,6 @@ bool equals_in_any_case(std::string_view text, std::string_view lower_case) {
                     [](char a, char b) { return a == b || (a >= 'A' && a <= 'Z' && a - 'A' + 'a' == b); });
 }
 
-std::optional<double> respelt_number(std::string_view cell, char decimal) {
-  constexpr std::size_t longest = 400;
-  bool const negated = cell.substr(0, typeset_minus.size()) == typeset_minus;
-  if (cell.size() > longest || (!negated && cell.find_first_of("0123456789+-.,iI") != 0)) return std::nullopt;
-  std::string plain = negated ? "-" + std::string(cell.substr(typeset_minus.size())) : std::string(cell);
-  if (decimal != '.' && plain.find('.') != std::string::npos) return std::nullopt;
-  std::replace(plain.begin(), plain.end(), decimal, '.');
-  // Fortran always writes a point, which keeps names such as 3D4 and 10-100 from being read as numbers.
-  std::size_t const point = plain.find('.');
-  std::size_t const exponent = plain.find_first_of("dDeE+-", 1);
-  if (exponent != std::string::npos) {
-    bool const has_sign = plain.find_first_of("+-", exponent) != std::string::npos;
-    if ((plain[exponent] == 'd' || plain[exponent] == 'D') && (point < exponent || has_sign)) plain[exponent] = 'e';
-    if ((plain[exponent] == '+' || plain[exponent] == '-') && point < exponent && exponent + 4 == plain.size())
-      plain.insert(exponent, "e");
-  }
-  return number_from<double>(plain);
-}
-
 /// Such as 1.5kg and 300 K, but not 11th or 4WD.
 bool has_unit(std::string_view cell) {
   constexpr std::size_t longest_unit = 8;
@@ -63,7 +44,7 @@ Cells const& CellSplitter::split(std::string_view line) {
       cells_.push_back(take_quoted(line, at));
     } else {
       std::size_t const begin = at;
-      while (at < line.size() && !ends_cell(line[at])) ++at;
+      at = end_of_plain_cell(line, at);
       std::size_t end = at;
       while (end > begin && is_padding(line[end - 1])) --end;
       cells_.emplace_back(line.data() + begin, end - begin);
@@ -71,6 +52,11 @@ Cells const& CellSplitter::split(std::string_view line) {
     if (at >= line.size()) break;
   }
   return cells_;
+}
+
+std::size_t CellSplitter::end_of_plain_cell(std::string_view line, std::size_t begin) const {
+  if (delimiter_ != ' ') return std::min(line.size(), line.find(delimiter_, begin));
+  return std::find_if(line.begin() + begin, line.end(), [](char c) { return c == ' ' || c == '\t'; }) - line.begin();
 }
 
 std::string_view CellSplitter::take_quoted(std::string_view line, std::size_t& at) {
@@ -90,10 +76,23 @@ std::string_view CellSplitter::take_quoted(std::string_view line, std::size_t& a
   return trimmed(std::string_view(unquoted_).substr(begin));
 }
 
-std::optional<double> cell_number(std::string_view cell, char decimal) {
-  if (decimal == '.')
-    if (auto const plain = number_from<double>(cell)) return plain;
-  return respelt_number(cell, decimal);
+std::optional<double> respelt_number(std::string_view cell, char decimal) {
+  constexpr std::size_t longest = 400;
+  bool const negated = cell.substr(0, typeset_minus.size()) == typeset_minus;
+  if (cell.size() > longest || (!negated && cell.find_first_of("0123456789+-.,iI") != 0)) return std::nullopt;
+  std::string plain = negated ? "-" + std::string(cell.substr(typeset_minus.size())) : std::string(cell);
+  if (decimal != '.' && plain.find('.') != std::string::npos) return std::nullopt;
+  std::replace(plain.begin(), plain.end(), decimal, '.');
+  // Fortran always writes a point, which keeps names such as 3D4 and 10-100 from being read as numbers.
+  std::size_t const point = plain.find('.');
+  std::size_t const exponent = plain.find_first_of("dDeE+-", 1);
+  if (exponent != std::string::npos) {
+    bool const has_sign = plain.find_first_of("+-", exponent) != std::string::npos;
+    if ((plain[exponent] == 'd' || plain[exponent] == 'D') && (point < exponent || has_sign)) plain[exponent] = 'e';
+    if ((plain[exponent] == '+' || plain[exponent] == '-') && point < exponent && exponent + 4 == plain.size())
+      plain.insert(exponent, "e");
+  }
+  return number_from<double>(plain);
 }
 
 bool is_missing(std::string_view cell, std::vector<std::string> const& more_words) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@ class CellSplitter {
  private:
   bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
   bool ends_cell(char c) const { return c == delimiter_ || (delimiter_ == ' ' && c == '\t'); }
+  std::size_t end_of_plain_cell(std::string_view line, std::size_t begin) const;
   std::string_view take_quoted(std::string_view line, std::size_t& at);
 
   char delimiter_;
@@ -28,8 +30,20 @@ class CellSplitter {
   std::string unquoted_;
 };
 
-/// Also reads a plus sign, Fortran's 1.0D+03 and 1.0-103, and the minus sign of typeset text.
-std::optional<double> cell_number(std::string_view cell, char decimal);
+/// Reads a plus sign, a decimal comma, Fortran's 1.0D+03 and 1.0-103, and the minus sign of typeset text.
+std::optional<double> respelt_number(std::string_view cell, char decimal);
+
+/// The plain spelling is tried in line, as most of the time of reading goes here.
+inline std::optional<double> cell_number(std::string_view cell, char decimal) {
+  if (decimal == '.') {
+    double value = 0;
+    auto const [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    if (error == std::errc() && end == cell.data() + cell.size()) return value;
+  }
+  // Passing the optional on as it is makes GCC copy it through memory on the plain path too.
+  if (auto const respelt = respelt_number(cell, decimal)) return *respelt;
+  return std::nullopt;
+}
 
 /// Empty, NA, nan, ? and the like, or one of `more_words`.
 bool is_missing(std::string_view cell, std::vector<std::string> const& more_words = {});

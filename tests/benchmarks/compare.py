@@ -1,86 +1,89 @@
 #!/usr/bin/env python3
-"""Time Kermes beside its peers on the workloads, in one run, and print a Markdown table.
-
-Times are in seconds, from a float32 matrix on the training device, binning included.
-A ratio is the peer's time over Kermes's.
-"""
+"""Time Kermes beside its peers on the workloads, each in a process of its own, and print Markdown tables."""
 
 import argparse
+import importlib.util
 import json
 import os
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import peers
-from workloads import WORKLOADS, generate
+import tables
+import workloads
+from measuring import THREADS, Result
+from peers import PEERS
+from workloads import WORKLOADS
 
-Data = dict[str, dict[str, np.ndarray]]
-Result = dict[str, Any]
-HEADER = (
-    "| Workload | Library | Train | Ratio | Test loss | Predict | Ratio | In a kernel | Ratio |\n"
-    "|---|---|--:|--:|--:|--:|--:|--:|--:|"
-)
+MODEL_OF = {"xgboost": "xgboost.ubj", "tl2cgen": "xgboost.ubj", "nvforest": "xgboost.ubj", "lleaves": "lightgbm.txt"}
 
 
-def measure_kermes(program: Path, name: str, data: Data, device: str, repeats: int) -> Result:
-    work = WORKLOADS[name]
-    with tempfile.TemporaryDirectory() as folder:
-        for key, array in {**data["train"], "test_x": data["test"]["x"]}.items():
-            array.tofile(Path(folder, key))
-        settings = [f"{key}={value}" for key, value in {**work.params, "num_round": work.rounds}.items()]
-        command = [str(program), folder, str(work.features), device, str(repeats), *settings]
-        threads = {"OMP_NUM_THREADS": str(peers.THREADS), "KOKKOS_DISABLE_WARNINGS": "1", "OMP_PROC_BIND": "false"}
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=threads | dict(os.environ)).stdout
-        margins = np.fromfile(Path(folder, "test_margins"), np.float32).reshape(len(data["test"]["y"]), -1).squeeze()
-    result: Result = json.loads(output.splitlines()[-1])
-    return result | {"loss": peers.loss(work.params["objective"], data["test"]["y"], margins)}
+def run(*command: object) -> Result:
+    environment = {"OMP_NUM_THREADS": str(THREADS), "KOKKOS_DISABLE_WARNINGS": "1", "OMP_PROC_BIND": "false"}
+    words = [str(word) for word in command]
+    output = subprocess.run(words, check=True, stdout=subprocess.PIPE, env=environment | dict(os.environ)).stdout
+    return dict(json.loads(output.splitlines()[-1]))
 
 
-def table_rows(name: str, ours: Result, theirs: dict[str, Result]) -> list[str]:
-    def cells(result: Result, key: str, our_key: str) -> list[str]:
-        if key not in result:
-            return ["", ""]
-        ratio = "" if result is ours else f"{result[key] / ours[our_key]:.2f}"
-        return [f"{result[key]:.3g}" if key == our_key else "", ratio]
+def takes_part(peer: str, name: str, device: str) -> bool:
+    if peer.startswith("lightgbm"):
+        return device == "cpu" and WORKLOADS[name].times_training and name != "outputs"
+    return peer == "xgboost" or (name in ("tall", "insitu") and (peer == "nvforest") == (device == "cuda"))
 
-    rows = []
-    for library, result in {"Kermes": ours, **theirs}.items():
-        in_kernel = cells(result, "in_kernel_s" if result is ours else "predict_s", "in_kernel_s")
-        train, predict = cells(result, "train_s", "train_s"), cells(result, "predict_s", "predict_s")
-        title = f"{library} {result.get('version', '')}".strip()
-        rows.append(f"| {' | '.join([name, title, *train, format(result['loss'], '.4f'), *predict, *in_kernel])} |")
-    return rows
+
+def kermes_settings(name: str, xgboost_version: str) -> list[str]:
+    settings = {**WORKLOADS[name].params, "num_round": WORKLOADS[name].rounds}
+    if "num_class" in settings and [int(part) for part in xgboost_version.split(".")[:2]] >= [3, 5]:
+        settings["softmax_hessian"] = "absolute"
+    return [f"{key}={value}" for key, value in settings.items()]
+
+
+def one_row_library(peer: str, folder: Path) -> object:
+    return importlib.import_module("xgboost.libpath").find_lib_path()[0] if peer == "xgboost" else folder / f"{peer}.so"
+
+
+def measure(name: str, folder: Path, args: argparse.Namespace) -> Result:
+    def kermes(*what: object) -> Result:
+        result = run(args.programs / "time_kermes", folder, WORKLOADS[name].features, args.device, args.repeats, *what)
+        return result | {"loss": workloads.test_loss(name, folder, np.fromfile(folder / "test_margins", np.float32))}
+
+    script = Path(__file__).with_name("peers.py")
+    peers = [peer for peer in PEERS if peer in args.peers and takes_part(peer, name, args.device)]
+    theirs = {peer: run(sys.executable, script, peer, name, folder, args.device, args.repeats) for peer in peers}
+    predictors = [peer for peer in peers if peer in MODEL_OF]
+    imported = {model: kermes(folder / model) for model in {MODEL_OF[peer] for peer in predictors}}
+    if abs(imported["xgboost.ubj"]["loss"] / theirs["xgboost"]["loss"] - 1) > 1e-3:
+        sys.exit(f"{name}: Kermes does not predict what XGBoost does with XGBoost's model")
+    for peer in predictors:
+        theirs[peer]["kermes"] = imported[MODEL_OF[peer]]
+        if args.device == "cpu" and name in ("tall", "insitu"):
+            library, model = one_row_library(peer, folder), folder / MODEL_OF[peer]
+            theirs[peer] |= run(args.programs / "time_one_row", peer, library, model, folder / "test_x")
+    ours = kermes(*kermes_settings(name, theirs["xgboost"]["version"])) if WORKLOADS[name].times_training else None
+    result = {"workload": name, "kermes": ours, "peers": theirs}
+    print(json.dumps(result), file=sys.stderr, flush=True)
+    return result
 
 
 def main() -> None:
+    installed = [peer for peer in PEERS if importlib.util.find_spec(peer.split("_")[0])]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS), help=f"any of {', '.join(WORKLOADS)}")
-    parser.add_argument("--program", type=Path, default=Path("build/bin/time_kermes"))
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--peers", nargs="*", default=["xgboost"], choices=list(peers.PEERS))
+    parser.add_argument("--peers", nargs="+", default=installed, choices=list(PEERS), help="default: all installed")
+    parser.add_argument("--programs", type=Path, default=Path("build/bin"))
+    parser.add_argument("--data", type=Path, default=Path("build/workloads"), help="where the data is kept")
     args = parser.parse_args()
+    if "xgboost" not in args.peers:
+        parser.error("xgboost must be installed, and among the peers")
     with ThreadPoolExecutor() as pool:
-        generated = list(pool.map(lambda name: generate(name, args.scale), args.workloads))
-
-    rows = []
-    for name, data in zip(args.workloads, generated, strict=True):
-        ours = measure_kermes(args.program, name, data, args.device, args.repeats)
-        theirs = {}
-        for peer in args.peers:
-            try:
-                theirs[peer] = peers.measure(peer, name, data, args.device, args.repeats)
-            except NotImplementedError as reason:
-                print(f"{name}: {peer} left out: {reason}", file=sys.stderr)
-        print(json.dumps({"workload": name, "kermes": ours, **theirs}), file=sys.stderr, flush=True)
-        rows += table_rows(name, ours, theirs)
-    print(HEADER, *rows, sep="\n")
+        folders = list(pool.map(lambda name: workloads.lay_out(name, args.scale, args.data), args.workloads))
+    results = [measure(name, folder, args) for name, folder in zip(args.workloads, folders, strict=True)]
+    print(tables.training(results), tables.prediction(results, args.device), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 // Times Kermes on one workload that compare.py has laid out, and prints the figures as one line of JSON.
-// usage: time_kermes FOLDER FEATURES cuda|cpu REPEATS [key=value ...]
+// usage: time_kermes FOLDER FEATURES cuda|cpu REPEATS key=value...    times training
+//        time_kermes FOLDER FEATURES cuda|cpu REPEATS MODEL           times prediction
 // With KERMES_PROFILE set, it also prints each kernel's share of one more training run.
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
-#include <kermes/forest.hpp>
-#include <kermes/train.hpp>
+#include <kermes/kermes.hpp>
 
 #include "benchmarks/tools.hpp"
 
@@ -49,56 +49,74 @@ struct CallersKernel {
 };
 
 template <class Exec>
-void measure(fs::path const& folder, int features, int repeats, kermes::Parameters const& parameters) {
-  Exec const exec;
-  auto const x = read<float, Exec>(folder / "x", features), test_x = read<float, Exec>(folder / "test_x", features);
+kermes::Model time_training(Exec const& exec, fs::path const& folder, Rows<float, Exec> const& x, int repeats,
+                            std::vector<std::string> const& settings) {
+  kermes::Parameters parameters;
+  for (std::string const& setting : settings)
+    parameters.set(setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
   kermes::Dataset data(exec, x,
                        read<float, Exec>(folder / "y", fs::file_size(folder / "y") / sizeof(float) / x.extent(0)));
   if (fs::exists(folder / "qid")) data.set_groups(read<std::int32_t, Exec>(folder / "qid", 1));
 
   kermes::Parameters warm_up = parameters;
   warm_up.num_round = 2;
+  auto const warm = [&] { kermes::train(exec, data, warm_up); };
+  std::size_t const peak_bytes = kermes::detail::on_host<Exec> ? peak_host_bytes(warm) : peak_view_bytes(warm);
   kermes::Model model;
-  std::size_t const peak_bytes = peak_bytes_of([&] { model = kermes::train(exec, data, warm_up); });
-  double const train_s = median_seconds(repeats, [&] { model = kermes::train(exec, data, parameters); });
+  double const seconds = median_seconds(repeats, [&] { model = kermes::train(exec, data, parameters); });
   if (std::getenv("KERMES_PROFILE")) print_profile([&] { kermes::train(exec, data, parameters); });
+  std::printf("{\"train_s\": %.5f, \"peak_bytes\": %zu, \"hash\": \"%016llx\"}\n", seconds, peak_bytes,
+              static_cast<unsigned long long>(kermes::content_hash(model)));
+  return model;
+}
 
+template <class Exec>
+void time_prediction(Exec const& exec, kermes::Model const& model, Rows<float, Exec> const& x, int repeats) {
   kermes::Forest const forest(exec, model);
-  Rows<float, Exec> const out("out", x.extent(0), model.margins()), test_out("test", test_x.extent(0), model.margins());
-  auto const in_batch = [&] { kermes::predict(exec, forest, x, out, kermes::Kind::margin); };
-  auto const in_kernel = [&] {
+  Rows<float, Exec> const out("out", x.extent(0), model.margins());
+  auto const seconds = [&](auto const& predict) {
+    median_seconds(1, predict);
+    return median_seconds(std::max(repeats, 3), predict);
+  };
+  double const in_batch = seconds([&] { kermes::predict(exec, forest, x, out, kermes::Kind::margin); });
+  double const in_kernel = seconds([&] {
     Kokkos::parallel_for("caller", Kokkos::RangePolicy<Exec>(exec, 0, x.extent(0)),
                          CallersKernel<Exec>{forest.predictor(), x, out});
-  };
-  median_seconds(1, in_batch);
-  double const predict_s = median_seconds(repeats, in_batch);
-  median_seconds(1, in_kernel);
-  double const in_kernel_s = median_seconds(repeats, in_kernel);
+  });
+  std::printf("{\"predict_s\": %.7f, \"in_kernel_s\": %.7f}\n", in_batch, in_kernel);
+}
 
-  kermes::predict(exec, forest, test_x, test_out, kermes::Kind::margin);
-  auto const margins = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), test_out);
+template <class Exec>
+void write_test_margins(Exec const& exec, fs::path const& folder, kermes::Model const& model) {
+  auto const x = read<float, Exec>(folder / "test_x", model.features.size());
+  Rows<float, Exec> const out("out", x.extent(0), model.margins());
+  kermes::Forest const forest(exec, model);
+  kermes::predict(exec, forest, x, out, kermes::Kind::margin);
+  auto const margins = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), out);
   std::ofstream(folder / "test_margins", std::ios::binary)
       .write(reinterpret_cast<char const*>(margins.data()), std::streamsize(margins.size() * sizeof(float)));
-  std::printf(R"({"train_s": %.5f, "predict_s": %.6f, "in_kernel_s": %.6f, "peak_bytes": %zu, "hash": "%016llx"})"
-              "\n",
-              train_s, predict_s, in_kernel_s, peak_bytes,
-              static_cast<unsigned long long>(kermes::content_hash(model)));
+}
+
+template <class Exec>
+void measure(fs::path const& folder, int features, int repeats, std::vector<std::string> const& what) {
+  Exec const exec;
+  auto const x = read<float, Exec>(folder / "x", features);
+  bool const trains = what[0].find('=') != std::string::npos;
+  kermes::Model const model = trains ? time_training(exec, folder, x, repeats, what) : kermes::load(what[0]);
+  if (!trains) time_prediction(exec, model, x, repeats);
+  write_test_margins(exec, folder, model);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-  std::vector<std::string> const words(argv + 1, argv + argc);
-  kermes::Parameters parameters;
-  for (std::size_t i = 4; i < words.size(); ++i)
-    parameters.set(words[i].substr(0, words[i].find('=')), words[i].substr(words[i].find('=') + 1));
-  bool const on_device = words.at(2) == "cuda";
+  if (argc < 6) throw kermes::Error("usage: time_kermes FOLDER FEATURES cuda|cpu REPEATS MODEL|key=value...");
+  bool const on_device = argv[3] == std::string("cuda");
   if (on_device && kermes::detail::on_host<Kokkos::DefaultExecutionSpace>)
     throw kermes::Error("this build has no device");
-  (on_device
-       ? measure<Kokkos::DefaultExecutionSpace>
-       : measure<Kokkos::DefaultHostExecutionSpace>)(words[0], std::stoi(words[1]), std::stoi(words.at(3)), parameters);
+  auto const run = on_device ? measure<Kokkos::DefaultExecutionSpace> : measure<Kokkos::DefaultHostExecutionSpace>;
+  run(argv[1], std::stoi(argv[2]), std::stoi(argv[4]), {argv + 5, argv + argc});
 } catch (std::exception const& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

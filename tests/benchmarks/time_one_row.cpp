@@ -1,4 +1,5 @@
-// usage: time_one_row LIBXGBOOST MODEL ROWS. ROWS holds float32, row by row. one_row.py runs it.
+// Times one row at a time through the C interfaces of Kermes and a peer, and prints JSON. compare.py runs it.
+// usage: time_one_row xgboost|tl2cgen|lleaves LIBRARY MODEL ROWS. ROWS holds float32, row by row.
 #include <dlfcn.h>
 #include <kermes/kermes.h>
 
@@ -16,82 +17,107 @@ namespace {
 using kermes::detail::fail;
 using kermes::detail::text;
 
-/// XGBoost's C API, loaded at run time so that the build does not need it.
-class Xgboost {
- public:
-  Xgboost(char const* library, char const* model) : library_(dlopen(library, RTLD_NOW)) {
-    if (!library_) fail(dlerror());
-    call("XGBoosterCreate", static_cast<void*>(nullptr), std::uint64_t(0), &booster_);
-    call("XGBoosterLoadModel", booster_, model);
-    call("XGBoosterSetParam", booster_, "nthread", "1");
-    predict_ = reinterpret_cast<Predict>(dlsym(library_, "XGBoosterPredictFromDense"));
-  }
+constexpr std::size_t most_rows = 20000;
 
-  float operator()(std::string const& array) const {
-    char const* const settings =
-        R"({"type":0,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false,"missing":NaN})";
-    std::uint64_t const* shape = nullptr;
-    std::uint64_t rank = 0;
-    float const* value = nullptr;
-    if (predict_(booster_, array.c_str(), settings, nullptr, &shape, &rank, &value) != 0)
-      fail("XGBoost did not predict");
-    return *value;
-  }
+struct Rows {
+  std::vector<float> x;
+  std::size_t features;
 
- private:
-  using Predict = int (*)(void*, char const*, char const*, void*, std::uint64_t const**, std::uint64_t*, float const**);
+  std::size_t count() const { return std::min(x.size() / features, most_rows); }
+  float const* operator[](std::size_t row) const { return &x[row * features]; }
+};
 
-  template <class... Arguments>
-  void call(char const* name, Arguments... arguments) const {
-    if (reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name))(arguments...) != 0) fail(name, " failed");
-  }
-
-  void* library_;
-  void* booster_ = nullptr;
-  Predict predict_ = nullptr;
+struct Timing {
+  double microseconds = HUGE_VAL;
+  std::vector<float> values;
 };
 
 /// The best of five passes over the rows.
 template <class Predict>
-double microseconds_a_row(std::vector<float>& values, Predict const& predict) {
-  double best = HUGE_VAL;
+Timing time_rows(Rows const& rows, Predict const& predict) {
+  Timing timing{HUGE_VAL, std::vector<float>(rows.count())};
   for (int pass = 0; pass < 5; ++pass) {
     auto const start = std::chrono::steady_clock::now();
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = predict(i);
-    best = std::min(best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+    for (std::size_t i = 0; i < timing.values.size(); ++i) timing.values[i] = predict(i);
+    std::chrono::duration<double, std::micro> const taken = std::chrono::steady_clock::now() - start;
+    timing.microseconds = std::min(timing.microseconds, taken.count() / double(rows.count()));
   }
-  return best / double(values.size());
+  return timing;
+}
+
+template <class... Arguments>
+auto function(void* library, char const* name) {
+  void* const found = dlsym(library, name);
+  if (!found) fail("the peer's library has no ", name);
+  return reinterpret_cast<int (*)(Arguments...)>(found);
+}
+
+Timing time_xgboost(void* library, char const* model, Rows const& rows) {
+  using Text = char const*;
+  void* booster = nullptr;
+  if (function<void*, std::uint64_t, void**>(library, "XGBoosterCreate")(nullptr, 0, &booster) ||
+      function<void*, Text>(library, "XGBoosterLoadModel")(booster, model) ||
+      function<void*, Text, Text>(library, "XGBoosterSetParam")(booster, "nthread", "1"))
+    fail("XGBoost did not load ", model);
+  auto const predict = function<void*, Text, Text, void*, std::uint64_t const**, std::uint64_t*, float const**>(
+      library, "XGBoosterPredictFromDense");
+  // It takes each row as JSON text, which is made before the clock starts.
+  std::vector<std::string> arrays(rows.count());
+  for (std::size_t i = 0; i < arrays.size(); ++i)
+    arrays[i] = text(R"({"data":[)", reinterpret_cast<std::uintptr_t>(rows[i]), R"(,true],"shape":[1,)", rows.features,
+                     R"(],"typestr":"<f4","version":3})");
+  Text const settings =
+      R"({"type":0,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false,"missing":NaN})";
+  return time_rows(rows, [&](std::size_t i) {
+    std::uint64_t const* shape = nullptr;
+    std::uint64_t rank = 0;
+    float const* value = nullptr;
+    if (predict(booster, arrays[i].c_str(), settings, nullptr, &shape, &rank, &value)) fail("XGBoost did not predict");
+    return *value;
+  });
+}
+
+Timing time_tl2cgen(void* library, Rows const& rows) {
+  auto const predict = function<float const*, int, float*>(library, "predict");
+  return time_rows(rows, [&](std::size_t i) {
+    float value = 0;
+    predict(rows[i], 0, &value);
+    return value;
+  });
+}
+
+Timing time_lleaves(void* library, Rows const& rows) {
+  auto const predict = function<double const*, double*, int, int>(library, "forest_root");
+  std::vector<double> const x(rows.x.begin(), rows.x.end());
+  return time_rows(rows, [&](std::size_t i) {
+    double value = 0;
+    predict(&x[i * rows.features], &value, 0, 1);
+    return float(value);
+  });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) fail("usage: time_one_row LIBXGBOOST MODEL ROWS");
+  if (argc != 5) fail("usage: time_one_row xgboost|tl2cgen|lleaves LIBRARY MODEL ROWS");
+  std::string const peer = argv[1], bytes = kermes::detail::read_file(argv[4]);
+  void* const library = dlopen(argv[2], RTLD_NOW);
+  if (!library) fail(dlerror());
   kermes_model* model = nullptr;
-  if (kermes_load(argv[2], nullptr, &model) != KERMES_OK) fail(kermes_last_error());
-  Xgboost const xgboost(argv[1], argv[2]);
+  if (kermes_load(argv[3], nullptr, &model) != KERMES_OK) fail(kermes_last_error());
+  Rows rows{std::vector<float>(bytes.size() / sizeof(float)), std::size_t(kermes_features(model))};
+  std::memcpy(rows.x.data(), bytes.data(), rows.x.size() * sizeof(float));
 
-  std::string const bytes = kermes::detail::read_file(argv[3]);
-  std::vector<float> x(bytes.size() / sizeof(float));
-  std::memcpy(x.data(), bytes.data(), x.size() * sizeof(float));
-  std::size_t const features = kermes_features(model), rows = x.size() / features;
-  // XGBoost takes each row as JSON text, which is made before the clock starts.
-  std::vector<std::string> arrays(rows);
-  for (std::size_t i = 0; i < rows; ++i)
-    arrays[i] = text(R"({"data":[)", reinterpret_cast<std::uintptr_t>(&x[i * features]), R"(,true],"shape":[1,)",
-                     features, R"(],"typestr":"<f4","version":3})");
-
-  std::vector<float> ours(rows), theirs(rows);
-  double const their_time = microseconds_a_row(theirs, [&](std::size_t i) { return xgboost(arrays[i]); });
-  double const our_time = microseconds_a_row(ours, [&](std::size_t i) {
+  Timing const theirs = peer == "xgboost"   ? time_xgboost(library, argv[3], rows)
+                        : peer == "tl2cgen" ? time_tl2cgen(library, rows)
+                                            : time_lleaves(library, rows);
+  Timing const ours = time_rows(rows, [&](std::size_t i) {
     float value = 0;
-    kermes_predict_row_float(model, &x[i * features], 1, &value);
+    kermes_predict_row_float(model, rows[i], 1, &value);
     return value;
   });
-  float difference = 0;
-  for (std::size_t i = 0; i < rows; ++i) difference = std::max(difference, std::abs(ours[i] - theirs[i]));
-  std::printf(
-      "XGBoosterPredictFromDense %.2f us, kermes_predict_row_float %.3f us: ratio %.1f; largest difference %g\n",
-      their_time, our_time, their_time / our_time, double(difference));
   kermes_free(model);
+  for (std::size_t i = 0; i < rows.count(); ++i)
+    if (std::abs(ours.values[i] - theirs.values[i]) > 1e-4) fail(peer, " and Kermes disagree on row ", i);
+  std::printf("{\"row_us\": %.4f, \"kermes_row_us\": %.4f}\n", theirs.microseconds, ours.microseconds);
 }

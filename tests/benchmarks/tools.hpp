@@ -1,15 +1,33 @@
 #pragma once
 
+#include <malloc.h>
+
 #include <Kokkos_Core.hpp>
 #include <cstdio>
+#include <fstream>
 #include <map>
 #include <string>
 
-// Measurements through Kokkos Tools callbacks.
+/// How far the resident set rises during `work`.
+template <class Work>
+std::size_t peak_host_bytes(Work const& work) {
+  auto const peak = [] {
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "VmHWM:") continue;
+    status >> word;
+    return 1024 * std::stoul(word);
+  };
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+  std::size_t const before = peak();
+  work();
+  return peak() - before;
+}
 
 /// The most bytes of Views that `work` holds at once.
 template <class Work>
-std::size_t peak_bytes_of(Work const& work) {
+std::size_t peak_view_bytes(Work const& work) {
   namespace tools = Kokkos::Tools::Experimental;
   static std::int64_t held, peak;
   held = peak = 0;

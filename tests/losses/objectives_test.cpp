@@ -32,6 +32,13 @@ TEST(Intercepts, ComeFromBaseScoreThroughTheLink) {
   EXPECT_ERROR(rows.intercepts({{"objective", "reg:tweedie"}, {"base_score", "0"}}), "needs one above 0");
 }
 
+TEST(Objectives, SoftmaxCanTakeTheGradientsSizeAsItsHessian) {
+  Rows rows{{0}, {0, 0, 0, 0}};
+  rows.margin_columns = 4;
+  Parameters parameters{{"objective", "multi:softprob"}, {"num_class", "4"}, {"softmax_hessian", "absolute"}};
+  EXPECT_THAT(rows.gradients(parameters), ElementsAre(-0.75, 0.75, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25));
+}
+
 TEST(Objectives, NameTheFirstRowWithABadLabel) {
   EXPECT_ERROR((Rows{{0, NAN, INFINITY}}.objective({})), "label of row 1 is nan, but reg:squarederror needs finite");
   EXPECT_ERROR((Rows{{0, 1, 2}}.objective(objective("binary:logistic"))), "row 2 is 2");

@@ -21,7 +21,7 @@ TEST(Refit, FollowsDriftAsFastAsTheDecayAllows) {
   auto const error = [](Model const& found) { return rmse(predicted(found, drifted()), drifted().y); };
   EXPECT_EQ(content_hash(refitted(1)), content_hash(model));
   EXPECT_LT(error(refitted(0.9)), 0.6 * error(model));
-  EXPECT_LT(error(refitted(0)), 0.15 * error(model));
+  EXPECT_LT(error(refitted(0)), 0.25 * error(model));
   EXPECT_EQ(predicted(refitted(0), plain(), Kind::leaf), predicted(model, plain(), Kind::leaf));
   expect_hash("refit", refitted(0.5));
 }

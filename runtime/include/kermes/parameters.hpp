@@ -26,6 +26,7 @@ struct Parameters {
 
   std::string objective = "reg:squarederror";
   int num_class = 0;
+  std::string softmax_hessian = "diagonal";
   std::vector<double> base_score;
   double scale_pos_weight = 1;
   double huber_slope = 1;
