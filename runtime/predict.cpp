@@ -2,8 +2,8 @@
 
 #include "collectives.hpp"
 #include "forest_storage.hpp"
-#include "inference/batch.hpp"
 #include "inference/gather_columns.hpp"
+#include "inference/predict_rows.hpp"
 #include "inference/shap.hpp"
 
 namespace kermes::detail {

@@ -59,7 +59,7 @@ struct ScanCategories {
     auto const node_of_jobs = int(item / sorted.count), index = int(item % sorted.count);
     int const node = search.jobs.first_node + node_of_jobs, column = sorted.columns[index];
     Column const& about = search.bins.columns[column];
-    Candidate& best = search.candidates_of(node)[search.bins.group_count + index] = Candidate();
+    Candidate& best = search.candidates_of(node)[index] = Candidate();
     if (trees.nodes[node].tree < 0 || !search.context.allows(node, about.source)) return;
 
     std::int64_t const begin = sorted.begin(node_of_jobs, index);

@@ -40,7 +40,7 @@ struct HistogramSearch {
   Bins bins;
   Histograms histograms;
   Jobs jobs;
-  Candidate* candidates;  // (node of the jobs, group or categorical column)
+  Candidate* candidates;  // (node of the jobs, categorical column or strip of a group)
   int candidates_per_node;
 
   KOKKOS_FORCEINLINE_FUNCTION Candidate* candidates_of(int node) const {
@@ -59,13 +59,17 @@ struct HistogramSearch {
   }
 };
 
-/// For one job and one group: accumulates the bins, subtracts for the sibling, and scores every numeric split of
+/// Split search cuts a group's lanes into strips, a team each.
+template <bool OnHost>
+constexpr int strip_lanes = OnHost ? lanes : 4;
+
+/// For one job and one strip: accumulates the bins, subtracts for the sibling, and scores every numeric split of
 /// both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the lanes.
 template <bool Clips>
 struct ScanHistograms {
-  static constexpr int threads = 256, resident_threads = 768;
+  static constexpr int threads = 256, resident_threads = 768, segments_in_run = 8;
   struct Scratch {
-    BinSums segment_sums[threads / lanes];
+    Sums segment_sums[threads], run_sums[threads / segments_in_run];
     alignas(Candidate) char candidates[threads * sizeof(Candidate)];
   };
   HistogramSearch search;
@@ -73,7 +77,8 @@ struct ScanHistograms {
 
   template <class Team>
   struct Part {
-    static constexpr int width = Team::is_host ? lanes : 1, segments = Team::size * width / lanes;
+    static constexpr int strip = strip_lanes<Team::is_host>, width = Team::is_host ? lanes : 1;
+    static constexpr int segments = Team::size * width / strip;
     int first_column, lane, segment, begin, end;
     std::int64_t bins[width];
   };
@@ -81,14 +86,14 @@ struct ScanHistograms {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     if (team.index() == 0 && team.rank() == 0) *chunk_count = 0;
-    int const group_index = team.index() % search.bins.group_count;
-    int const built = search.jobs.built(search.context.trees, team.index() / search.bins.group_count);
-    if (built < 0) return;
-    Group const group = search.bins.groups[group_index];
     Part<Team> part;
-    part.lane = team.rank() % lanes;
-    part.segment = team.rank() / lanes;
-    part.first_column = group_index * lanes + part.lane;
+    int const strips = search.bins.group_count * (lanes / part.strip), strip = team.index() % strips;
+    int const built = search.jobs.built(search.context.trees, team.index() / strips);
+    if (built < 0) return;
+    part.first_column = strip * part.strip + team.rank() % part.strip;
+    part.lane = Team::is_host ? 0 : part.first_column % lanes;
+    part.segment = team.rank() / part.strip;
+    Group const group = search.bins.groups[part.first_column / lanes];
     int const length = divide_up(group.bins, int(part.segments));
     part.begin = least(part.segment * length, group.bins);
     part.end = least(part.begin + length, group.bins);
@@ -101,7 +106,7 @@ struct ScanHistograms {
         int const node = which ? search.jobs.sibling(built) : built;
         auto* const slots = reinterpret_cast<Candidate*>(scratch.candidates);
         keep_best(team, slots, best_in(part, group, node));
-        if (team.rank() == 0) search.candidates_of(node)[group_index] = slots[0];
+        if (team.rank() == 0) search.candidates_of(node)[search.candidates_per_node - strips + strip] = slots[0];
       }
     });
   }
@@ -122,14 +127,9 @@ struct ScanHistograms {
     };
     if constexpr (Part<Team>::segments > 1) {
       for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
-      scratch.segment_sums[part.segment].g[part.lane] = g[0];
-      scratch.segment_sums[part.segment].h[part.lane] = h[0];
-      team.barrier();
-      g[0] = h[0] = 0;
-      for (int earlier = 0; earlier < part.segment; ++earlier) {
-        g[0] += scratch.segment_sums[earlier].g[part.lane];
-        h[0] += scratch.segment_sums[earlier].h[part.lane];
-      }
+      Sums const before = sums_before(team, scratch, part, {g[0], h[0]});
+      g[0] = before.g;
+      h[0] = before.h;
     }
     for (int bin = part.begin; bin < part.end; ++bin) {
       add_bin(bin);
@@ -147,6 +147,23 @@ struct ScanHistograms {
         });
     }
     team.barrier();
+  }
+
+  /// The sums of the lane's earlier segments: first within runs of them, then over the runs.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static Sums sums_before(Team const& team, Scratch& scratch, Part<Team> const& part,
+                                                      Sums mine) {
+    int const lane = team.rank() % part.strip, run = part.segment / segments_in_run,
+              place = part.segment % segments_in_run;
+    scratch.segment_sums[team.rank()] = mine;
+    team.barrier();
+    Sums before{0, 0};
+    for (int back = 1; back < segments_in_run; ++back)
+      if (back <= place) before = before + scratch.segment_sums[team.rank() - back * part.strip];
+    if (place == segments_in_run - 1) scratch.run_sums[run * part.strip + lane] = before + mine;
+    team.barrier();
+    for (int earlier = 0; earlier < run; ++earlier) before = before + scratch.run_sums[earlier * part.strip + lane];
+    return before;
   }
 
   template <class Team>

@@ -74,7 +74,20 @@ void Grower<Exec>::grow(Exec const& exec, Gradient const* gradients, int trees, 
                         constraints_.rule,   constraints_.filter, rows_.first_feature};
   context.filter.random = columns;
   context.filter.first_output = first_output;
-  for_each(exec, "kermes::start_roots", trees * planes_, StartRoots{context.trees, quantizer_->totals()});
+  bool const repeats = !counts_levels_ && !is_exact_ && finder_->set_words() == 0 &&
+                       context.filter.by_node == context.filter.features && trees * planes_ == margins_;
+  if (repeats)
+    levels_.run(exec, gradients, [&] { grow_levels(exec, context); });
+  else
+    grow_levels(exec, context);
+  context.trees = nodes_.trees(trees);
+  context.level = last_level_;
+  finish_leaves(exec, context, first_output, margins);
+}
+
+template <class Exec>
+void Grower<Exec>::grow_levels(Exec const& exec, SearchContext context) {
+  for_each(exec, "kermes::start_roots", context.trees.count * planes_, StartRoots{context.trees, quantizer_->totals()});
   while (context.level.depth < max_depth_) {
     finder_->find_splits(exec, context);
     agree_on_splits(exec, context);
@@ -83,7 +96,7 @@ void Grower<Exec>::grow(Exec const& exec, Gradient const* gradients, int trees, 
     finder_->route_rows(exec, context, children, children.depth == max_depth_);
     context.level = children;
   }
-  finish_leaves(exec, context, first_output, margins);
+  last_level_ = context.level;
 }
 
 template <class Exec>

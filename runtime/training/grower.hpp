@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "backend/recording.hpp"
 #include "training/constraints.hpp"
 #include "training/node_store.hpp"
 #include "training/quantizer.hpp"
@@ -28,6 +29,7 @@ class Grower {
  private:
   void plan_batches();
   void grow(Exec const& exec, Gradient const* gradients, int trees, int first_output, Random columns, float* margins);
+  void grow_levels(Exec const& exec, SearchContext context);
   void agree_on_splits(Exec const& exec, SearchContext const& context);
   Level branch(Exec const& exec, SearchContext& context);
   void finish_leaves(Exec const& exec, SearchContext const& context, int first_output, float* margins);
@@ -40,6 +42,8 @@ class Grower {
   std::int64_t widest_level_ = 1;  // the most nodes of one tree that are searched together
   // Whether the host waits to learn each level's size, or launches for the largest that it can be.
   bool counts_levels_ = true;
+  Level last_level_{};
+  Recording<Exec> levels_;
 
   std::unique_ptr<SplitFinder<Exec>> finder_;
   Constraints<Exec> constraints_;

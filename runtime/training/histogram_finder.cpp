@@ -88,7 +88,8 @@ class HistogramFinder final : public SplitFinder<Exec> {
 
  private:
   std::int64_t words_per_slot(int planes) const { return planes * binned_.histogram_bins() * 2 * lanes; }
-  int candidates_per_node() const { return binned_.bins().group_count + int(categorical_.size()); }
+  int strips() const { return binned_.bins().group_count * (lanes / strip_lanes<on_host<Exec>>); }
+  int candidates_per_node() const { return strips() + int(categorical_.size()); }
 
   std::int64_t slots_that_fit(int planes) const {
     constexpr std::int64_t most_slots = 1 << 20;
@@ -121,7 +122,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
                                  jobs,
                                  reinterpret_cast<Candidate*>(candidates_.data()),
                                  candidates_per_node()};
-    std::int64_t const teams = std::int64_t(jobs.count) * search.bins.group_count;
+    std::int64_t const teams = std::int64_t(jobs.count) * strips();
     if (context.rule.clips())
       for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<true>{search, chunk_count_.data()});
     else

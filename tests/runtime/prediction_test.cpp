@@ -69,7 +69,7 @@ TEST(Prediction, BatchKernelAndPlainWalkAgreeInEveryScenario) {
 }
 
 TEST(Prediction, ReadsRowsOfAnyWidth) {
-  for (int const columns : {70, 100, 400, 2500}) {
+  for (int const columns : {70, 100, 400, 2000, 2500}) {
     Problem const problem = regression(333, columns);
     Model model = trained(problem, {{"num_round", "0"}});
     for (int feature = 0; feature < columns; ++feature) {
@@ -82,6 +82,25 @@ TEST(Prediction, ReadsRowsOfAnyWidth) {
     Forest const forest(Device(), model);
     EXPECT_EQ(in_kernel(forest.predictor(), problem), predicted(forest, problem));
   }
+}
+
+TEST(Prediction, WideRowsMeetEveryKindOfLeaf) {
+  std::vector<std::pair<char const*, char const*>> kinds{{"max_depth", "12"}, {"multi_strategy", "multi_output_tree"}};
+#ifdef KERMES_KOKKOS_KERNELS
+  kinds.emplace_back("linear_tree", "true");
+#endif
+  for (int const columns : {50, 300})
+    for (auto const& [name, value] : kinds) {
+      Problem problem = regression(777, columns, 2);
+      Parameters parameters{{"num_round", "37"}, {"max_bin", "8"}, {"colsample_bynode", "0.1"}};
+      parameters.set(name, value);
+      Model const model = trained(problem, parameters);
+      Forest const forest(Device(), model);
+      Numbers const expected = in_kernel(forest.predictor(), problem);
+      EXPECT_EQ(predicted(forest, problem), expected) << name;
+      problem.sparse = true;
+      EXPECT_EQ(predicted(forest, problem), expected) << name;
+    }
 }
 
 TEST(Prediction, TakesARangeOfRoundsAndBaseMargins) {

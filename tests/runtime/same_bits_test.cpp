@@ -33,6 +33,12 @@ TEST_P(SameBits, GoesOnFromAModelAsIfNeverStopped) {
   options.from = trained<Host>(problem, parameters);
   parameters.num_round = rounds - 1;
   expect_hash(GetParam().name, train(Device(), Placed(problem).data, parameters, options));
+  if constexpr (!std::is_same_v<Device, Host>) {
+    TrainOptions<Host> on_host;
+    on_host.from = trained(problem, parameters);
+    parameters.num_round = 1;
+    expect_hash(GetParam().name, train(Host(), Placed<Host>(problem).data, parameters, on_host));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, SameBits, testing::ValuesIn(scenarios()), [](auto const& info) { return info.param.name; });

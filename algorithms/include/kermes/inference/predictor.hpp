@@ -19,7 +19,9 @@ class Predictor {
   template <class Row>
   KOKKOS_INLINE_FUNCTION double operator()(Row const& row) const {
     auto value = double(detail::not_a_number());
-    if (values() == 1) (*this)(row, &value);
+    if (values() != 1) return value;
+    sum_margins(row, trees_.link, &value);
+    detail::finish_row(trees_.link, detail::Strided<double>{&value, 1}, 1, trees_.output_scalings);
     return value;
   }
 
@@ -43,8 +45,8 @@ class Predictor {
     for (int at = 0; at < values() * features(); ++at) jacobian[at] = 0;
     if (!trees_.term_begin || trees_.link == Link::argmax) return (*this)(row, out);
     JacobianRows const rows{jacobian, features()};
-    with_keys(row, [&](auto const& keys, auto at_once) {
-      sum_margins<decltype(at_once)::value>(keys, Link::identity, out);
+    sum_margins(row, Link::identity, out);
+    with_keys(row, [&](auto const& keys) {
       for (int k = 0; k < trees_.margins; ++k) add_slopes(trees_, k, keys, rows);
     });
     for (int slot = 0; slot < trees_.slots; ++slot) {
@@ -69,12 +71,10 @@ class Predictor {
       return detail::input_key(trees_.inputs[slot], row[trees_.inputs[slot].column]);
     };
     if (trees_.slots > most_staged)
-      return use([&](int, std::uint32_t probe) { return convert(probe / 2) + probe % 2; },
-                 std::integral_constant<int, 1>());
+      return use([&](int, std::uint32_t probe) { return convert(probe / 2) + probe % 2; });
     std::uint32_t staged[most_staged];
     for (int slot = 0; slot < trees_.slots; ++slot) staged[slot] = convert(slot);
-    use([&](int, std::uint32_t probe) { return staged[probe / 2] + probe % 2; },
-        std::integral_constant<int, detail::trees_at_once>());
+    use([&](int, std::uint32_t probe) { return staged[probe / 2] + probe % 2; });
   }
 
   template <int AtOnce, int Width, class Keys, class T>
@@ -84,26 +84,31 @@ class Predictor {
       float sums[1][Width];
       for (int k = 0; k < Width; ++k) sums[0][k] = trees_.intercepts[margin + k];
       int const group = Width > 1 ? 0 : margin;
-      for (int tree = trees_.group_begin[group], end = trees_.group_begin[group + 1]; tree < end; tree += AtOnce)
-        detail::add_trees<1, AtOnce, Width>(trees_, tree, margin, keys, sums);
+      for (int tree = trees_.group_begin[group], end = trees_.group_begin[group + 1]; tree < end; tree += AtOnce) {
+        detail::Leaf leaves[AtOnce];
+        detail::walk<1, AtOnce>(trees_, tree, keys, leaves);
+        detail::add_leaves<1, AtOnce, Width>(trees_, leaves, margin, keys, sums);
+      }
       for (int k = 0; k < Width; ++k)
         if (margin + k < trees_.margins)
           detail::put_margin(link, detail::Strided<T>{out, 1}, margin + k, sums[0][k], largest);
     }
   }
 
-  template <int AtOnce, class Keys, class T>
-  KOKKOS_FORCEINLINE_FUNCTION void sum_margins(Keys const& keys, Link link, T* out) const {
-    if (trees_.leaf_stride == 1)
-      sum_bands<AtOnce, 1>(keys, link, out);
-    else
-      sum_bands<(AtOnce + 1) / 2, detail::band_width>(keys, link, out);
+  template <class Row, class T>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_margins(Row const& row, Link link, T* out) const {
+    with_keys(row, [&](auto const& keys) {
+      if (trees_.leaf_stride == 1)
+        sum_bands<detail::trees_at_once, 1>(keys, link, out);
+      else
+        sum_bands<detail::trees_at_once / 2, detail::band_width>(keys, link, out);
+    });
   }
 
   template <class Row, class T>
   KOKKOS_INLINE_FUNCTION void write(Row const& row, T* out, Link link, Scaling const* scalings) const {
     static_assert(std::is_floating_point_v<T>, "predictions are written as float or double");
-    with_keys(row, [&](auto const& keys, auto at_once) { sum_margins<decltype(at_once)::value>(keys, link, out); });
+    sum_margins(row, link, out);
     detail::finish_row(link, detail::Strided<T>{out, 1}, trees_.margins, scalings);
   }
 

@@ -16,7 +16,7 @@ KOKKOS_FORCEINLINE_FUNCTION float as_float(Raw raw) {
     return float(raw);
 }
 
-KOKKOS_INLINE_FUNCTION float prepared(Input const& input, double raw) {
+[[gnu::noinline]] KOKKOS_INLINE_FUNCTION float prepared(Input const& input, double raw) {
   float const x = narrow(input.scaling.is_identity() ? raw : encode(input.scaling, raw));
   if (input.zero_is_missing && key_of(x) >= key_of(-1e-35F) && key_of(x) <= key_of(1e-35F)) return not_a_number();
   if (input.truncates_to_zero && key_of(x) > key_of(-1.0F) && key_of(x) < key_of(0.0F)) return 0;
@@ -39,14 +39,32 @@ struct Leaf {
   float first_value;
 };
 
-template <int Rows, int Trees, class Keys>
-KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_tree, Keys const& keys, Leaf* leaves) {
+KOKKOS_FORCEINLINE_FUNCTION Leaf leaf_numbered(PackedTrees const& forest, std::int32_t number) {
+  return {number, forest.leaf_values[std::size_t(number) * forest.leaf_stride]};
+}
+
+/// Which of its 2^Levels descendants a row reaches from `node`. Every test is made, so rows can share a vector.
+template <int Levels, class Keys>
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t descendant(FullNode const* tree, int node, Keys const& keys, int row) {
+  if constexpr (Levels == 0) {
+    return 0;
+  } else {
+    std::uint32_t const left = descendant<Levels - 1>(tree, 2 * node, keys, row);
+    std::uint32_t const right = descendant<Levels - 1>(tree, 2 * node + 1, keys, row) + (1U << (Levels - 1));
+    return tree[node].key < keys(row, tree[node].probe) ? right : left;
+  }
+}
+
+/// Goes on from the nodes start(j) of `first_level`.
+template <int Rows, int Trees, class Keys, class Start>
+KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_tree, Keys const& keys, int first_level,
+                                           Start const& start, Leaf* leaves) {
   std::size_t const tree_size = std::size_t(2) << forest.full_depth;
   FullNode const* const nodes = forest.full_nodes + first_tree * tree_size;
   NativeIndex at[Rows * Trees];
   KERMES_UNROLL
-  for (int j = 0; j < Rows * Trees; ++j) at[j] = 1;
-  for (int level = 0; level < forest.full_depth; ++level) {
+  for (int j = 0; j < Rows * Trees; ++j) at[j] = start(j);
+  for (int level = first_level; level < forest.full_depth; ++level) {
     KERMES_UNROLL
     for (int j = 0; j < Rows * Trees; ++j) {
       FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
@@ -80,17 +98,15 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_linked(PackedTrees const& forest, int firs
     }
   }
   KERMES_UNROLL
-  for (int j = 0; j < Rows * Trees; ++j) {
-    std::int32_t const number = ~forest.linked_nodes[at[j]].extra;
-    leaves[j] = {number, forest.leaf_values[std::size_t(number) * forest.leaf_stride]};
-  }
+  for (int j = 0; j < Rows * Trees; ++j) leaves[j] = leaf_numbered(forest, ~forest.linked_nodes[at[j]].extra);
 }
 
 /// Takes several rows through several trees at once, which hides the latency of each step.
 template <int Rows, int Trees, class Keys>
 KOKKOS_FORCEINLINE_FUNCTION void walk(PackedTrees const& forest, int first_tree, Keys const& keys, Leaf* leaves) {
   if (forest.full_depth >= 0)
-    walk_full<Rows, Trees>(forest, first_tree, keys, leaves);
+    walk_full<Rows, Trees>(
+        forest, first_tree, keys, 0, [](int) { return 1; }, leaves);
   else
     walk_linked<Rows, Trees>(forest, first_tree, keys, leaves);
 }
@@ -117,12 +133,10 @@ KOKKOS_INLINE_FUNCTION float linear_value(PackedTrees const& forest, int leaf, i
   return narrow(sum);
 }
 
-/// Adds `Trees` trees, in order, to `Width` margins from `margin` on, for each of `Rows` rows.
+/// Adds each row's `Trees` leaves, in order, to its `Width` margins from `margin` on.
 template <int Rows, int Trees, int Width, class Keys>
-KOKKOS_FORCEINLINE_FUNCTION void add_trees(PackedTrees const& forest, int first_tree, int margin, Keys const& keys,
-                                           float (*sums)[Width]) {
-  Leaf leaves[Rows * Trees];
-  walk<Rows, Trees>(forest, first_tree, keys, leaves);
+KOKKOS_FORCEINLINE_FUNCTION void add_leaves(PackedTrees const& forest, Leaf const* leaves, int margin, Keys const& keys,
+                                            float (*sums)[Width]) {
   if (forest.term_begin) {
     std::int32_t numbers[Rows * Trees];  // a copy, so that indexing it keeps `leaves` in registers
     KERMES_UNROLL

@@ -100,6 +100,15 @@ struct DeviceTeamKernel {
   }
 };
 
+/// What one processor of the device holds at least.
+#if defined(KOKKOS_ARCH_HOPPER90) || defined(KOKKOS_ARCH_BLACKWELL100)
+constexpr int processor_threads = 2048, processor_scratch_bytes = 227 * 1024;
+#elif defined(KOKKOS_ARCH_AMPERE80)
+constexpr int processor_threads = 2048, processor_scratch_bytes = 163 * 1024;
+#else
+constexpr int processor_threads = 1024, processor_scratch_bytes = 64 * 1024;
+#endif
+
 /// How many of a kernel's threads should fit on one processor of a device, which limits their registers.
 template <class Kernel, class = void>
 constexpr int resident_threads = 1024;
@@ -118,7 +127,10 @@ void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kern
       kernel(Team<Exec, Kernel::threads>{int(task)}, scratch);
     });
   } else {
-    constexpr int resident_teams = least(resident_threads<Kernel> / Kernel::threads, 16);
+    // Kokkos refuses a launch whose promised teams do not fit, with the scratch that it and the driver keep.
+    constexpr int team_bytes = sizeof(typename Kernel::Scratch) + 8 * Kernel::threads + 2048;
+    constexpr int resident_teams = least(least(resident_threads<Kernel>, processor_threads) / Kernel::threads,
+                                         least(processor_scratch_bytes / team_bytes, 16));
     Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, resident_teams>> policy(exec, int(count),
                                                                                            Kernel::threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 32));

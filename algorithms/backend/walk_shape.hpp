@@ -1,0 +1,73 @@
+#pragma once
+
+#include <kermes/backend/platform.hpp>
+
+namespace kermes::detail {
+
+/// How a batch is laid over a device's team. Its rows' keys lie in scratch, each row in its own bank. Where few rows
+/// fit, several threads share one and take different trees. A thread walks several trees at once.
+template <bool OnHost>
+struct WalkShape {
+  static constexpr int threads = 256, rows = 1, rows_in_registers = 1, most_groups = 1, trees = 8, vector_levels = 0;
+  static constexpr int scratch_keys = 8192, copies = 1;
+
+  int team_rows;  // a power of two; 0 if not even a few rows fit
+
+  static WalkShape for_slots(int slots) {
+    int fit = threads;
+    while (std::int64_t(fit) * slots > scratch_keys) fit /= 2;
+    return {fit < 4 ? 0 : fit};
+  }
+  static WalkShape unstaged() { return {threads}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION int sharers() const { return threads / team_rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int sharer(int thread) const { return thread / team_rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int first_row(int thread) const { return thread & (team_rows - 1); }
+  KOKKOS_FORCEINLINE_FUNCTION int thread_rows() const { return 1; }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* keys_of(std::uint32_t* scratch, int row, int) const {
+    return scratch + row;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int, int slot, std::uint32_t key) const {
+    keys[slot * team_rows] = key;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load(std::uint32_t const* keys, int, std::uint32_t probe) const {
+    return keys[probe / 2 * team_rows] + probe % 2;
+  }
+};
+
+/// A host keeps one tree in its first cache while groups of rows pass. A group takes the top levels as one vector.
+/// Each key is stored for both probes.
+template <>
+struct WalkShape<true> {
+  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, most_groups = 8, trees = 1, vector_levels = 5;
+  static constexpr int scratch_keys = 65536, copies = 2, cached_keys = 6144;
+
+  int team_rows;  // whole groups; 0 if not one fits
+
+  static WalkShape for_slots(int slots) {
+    std::int64_t const group_keys = std::int64_t(greatest(slots, 1)) * copies * rows;
+    if (group_keys > scratch_keys) return {0};
+    return {rows * least(greatest(int(cached_keys / group_keys), 1), int(most_groups))};
+  }
+  static WalkShape unstaged() { return {rows}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int sharers() const { return 1; }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int sharer(int) const { return 0; }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int first_row(int) const { return 0; }
+  KOKKOS_FORCEINLINE_FUNCTION int thread_rows() const { return team_rows; }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* keys_of(std::uint32_t* scratch, int row, int slots) const {
+    return scratch + std::size_t(row) * slots * copies;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int row, int slot, std::uint32_t key) const {
+    std::uint32_t* const both = keys + std::size_t(slot) * copies * rows;
+    both[row] = key;
+    both[rows + row] = key + 1;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load(std::uint32_t const* keys, int row, std::uint32_t probe) const {
+    return keys[std::size_t(probe) * rows + row];
+  }
+};
+
+}  // namespace kermes::detail
