@@ -57,13 +57,14 @@ struct ChooseCuts {
     auto const room = int(cut_offsets[column + 1] - cut_offsets[column]);
     std::uint32_t* const mine = cuts + cut_offsets[column];
     auto const after = [&](std::int64_t from, std::uint32_t key) {
+      if (from == end || keys[from] > key) return from;
       return partition_point(from, end, [&](std::int64_t i) { return keys[i] <= key; });
     };
 
     // Every distinct value gets a bin if they fit, with the extremes that the sample may have missed.
     int count = 0;
     std::int64_t at = after(begin, extremes[column].lowest());
-    for (; at < end && count < room; at = after(at, keys[at])) mine[count++] = keys[at];
+    for (; at < end && count < room; at = after(at + 1, keys[at])) mine[count++] = keys[at];
     if (at == end) {
       std::uint32_t const last = count ? mine[count - 1] : extremes[column].lowest();
       if (count < room && extremes[column].highest() > last) mine[count++] = extremes[column].highest();
@@ -75,7 +76,7 @@ struct ChooseCuts {
     for (count = 0, at = begin; count < room;) {
       std::int64_t const target = at + greatest<std::int64_t>(1, (end - at) / (room + 1 - count));
       if (target >= end) break;
-      std::int64_t const first_equal = after(at, keys[target] - 1);
+      std::int64_t const first_equal = keys[target - 1] < keys[target] ? target : after(at, keys[target] - 1);
       at = first_equal > at ? first_equal : after(at, keys[target]);
       if (at == end) break;
       mine[count++] = keys[at];

@@ -73,7 +73,9 @@ class HistogramFinder final : public SplitFinder<Exec> {
 
   void route_rows(Exec const& exec, SearchContext const& context, Level children, bool is_last) override {
     subtracts_ &= slots_used_ + children.count / 2 <= slots_;
-    Listing const listing = is_last ? Listing::none : subtracts_ ? Listing::smaller_child : Listing::both_children;
+    // A rank without a column builds no histogram, and so has given the nodes no room in the list.
+    bool const builds_next = !is_last && windows_.size() > 0;
+    Listing const listing = !builds_next ? Listing::none : subtracts_ ? Listing::smaller_child : Listing::both_children;
     // A listed row carries only its first plane's pair.
     bool const skips_unsampled = parameters_.subsample < 1 && context.trees.planes == 1;
     Routing const routing{routing_blocks(exec, context), context.trees,       children,    listing, skips_unsampled,

@@ -22,6 +22,8 @@ struct Events {
 Events events;
 
 void on_kernel(char const* label, std::uint32_t instance, std::uint64_t*) {
+  // Kokkos 3.4 runs an empty kernel of its own when it frees a View of structs.
+  if (std::string_view(label) == "Kokkos::View::destruction []") return;
   auto const [kernel, is_new] = events.instance_of.emplace(label, instance);
   EXPECT_EQ(kernel->second, instance) << label;
 }
