@@ -8,7 +8,7 @@ namespace {
 
 /// Number 0 of a slot is the id; then come the features and the labels.
 KOKKOS_INLINE_FUNCTION std::uint64_t number_in(SampleSlots const& slots, std::int64_t slot, std::int64_t number) {
-  unsigned long long const* const word = slots.words + slot * slots.words_per_slot() + 2 * number;
+  std::uint64_t const* const word = slots.words + slot * slots.words_per_slot() + 2 * number;
   return (word[0] & 0xffffffff) | word[1] << 32;
 }
 
@@ -75,7 +75,7 @@ SampleBuffer<Exec>::SampleBuffer(Exec const& exec, std::int64_t capacity, int fe
                    if (Kokkos::is_initialized()) delete words;  // a static buffer may outlive Kokkos
                  });
   });
-  slots_.words = reinterpret_cast<unsigned long long*>(words_->data());
+  slots_.words = reinterpret_cast<std::uint64_t*>(words_->data());
   clear(exec);
 }
 

@@ -8,21 +8,20 @@
 
 namespace kermes::detail {
 
-/// Adds to a sum in global memory. Only the unsigned 64-bit add is native on every device.
+/// Adds to a sum in global memory. The type matters: for `unsigned long long`, Kokkos 4 loops on compare-and-swap.
 KOKKOS_FORCEINLINE_FUNCTION void add_atomically(std::int64_t* sum, std::int64_t value) {
-  Kokkos::atomic_add(reinterpret_cast<unsigned long long*>(sum), static_cast<unsigned long long>(value));
+  Kokkos::atomic_add(reinterpret_cast<std::uint64_t*>(sum), std::uint64_t(value));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t fetch_add(std::int64_t* sum, std::int64_t value) {
-  return std::int64_t(
-      Kokkos::atomic_fetch_add(reinterpret_cast<unsigned long long*>(sum), static_cast<unsigned long long>(value)));
+  return std::int64_t(Kokkos::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(sum), std::uint64_t(value)));
 }
 
 /// Keeps a maximum in global memory, comparing without sign. A look first spares most of the atomics.
 KOKKOS_FORCEINLINE_FUNCTION void raise_to(std::int64_t* maximum, std::int64_t value) {
-  auto* const current = reinterpret_cast<unsigned long long*>(maximum);
-  auto const offered = static_cast<unsigned long long>(value);
-  if (*static_cast<unsigned long long volatile*>(current) < offered) Kokkos::atomic_fetch_max(current, offered);
+  auto* const current = reinterpret_cast<std::uint64_t*>(maximum);
+  auto const offered = std::uint64_t(value);
+  if (*static_cast<std::uint64_t volatile*>(current) < offered) Kokkos::atomic_fetch_max(current, offered);
 }
 
 /// Adds to a counter in the team's scratch and returns its earlier value.

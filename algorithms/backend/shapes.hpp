@@ -4,11 +4,26 @@
 
 namespace kermes::detail {
 
-/// How many of `rows` each team should take, so that there are a few teams for each processor.
+/// How many of `rows` each team should take, so that there are a few teams for each processor. A host thread gets only
+/// one team while its rows are few: ending a team means meeting the other threads' caches.
 template <class Exec>
 int rows_per_team(Exec const& exec, std::int64_t rows, int fewest, int most) {
-  std::int64_t const teams = on_host<Exec> ? 4 * exec.concurrency() : greatest(exec.concurrency() / 256, 1);
+  std::int64_t const threads = exec.concurrency();
+  std::int64_t const teams = on_host<Exec> ? threads * least<std::int64_t>(1 + rows / (threads * 32768), 4)
+                                           : greatest<std::int64_t>(threads / 256, 1);
   return int(least<std::int64_t>(greatest<std::int64_t>(divide_up(rows, teams), fewest), most));
+}
+
+/// How many of a group's `lanes` one team of the split search takes, when there are `groups` to search.
+/// A host's vectors span them all. A device cuts few groups finely, to wait less, and many coarsely, to do less.
+template <class Exec>
+int lanes_per_team(Exec const& exec, std::int64_t groups, int lanes) {
+  if (on_host<Exec>) return lanes;
+  static int const most = getenv("K_MOST") ? atoi(getenv("K_MOST")) : 8,
+                   per = getenv("K_PER") ? atoi(getenv("K_PER")) : 768;  // TUNE
+  int taken = 1;
+  while (taken < most && groups * lanes / taken > exec.concurrency() / per) taken *= 2;
+  return taken;
 }
 
 /// The team shares the calls body(row, lane). Adjacent device threads, or a host's inner loop, take adjacent lanes.

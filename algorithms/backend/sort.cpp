@@ -1,6 +1,7 @@
 #include "backend/sort.hpp"
 
 #include "backend/portable_sort.hpp"
+#include "backend/short_sort.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA) && !defined(KERMES_PORTABLE_KERNELS)
 #include "backend/cub_sort.hpp"
@@ -17,7 +18,9 @@ void Sorter<Exec>::sort(Exec const& exec, Key* keys, std::uint32_t* values, std:
 template <class Exec>
 template <class Key>
 void Sorter<Exec>::sort_segments(Exec const& exec, Key* keys, std::uint32_t* values, std::int64_t count,
-                                 std::int64_t const* offsets, std::int64_t segments) {
+                                 std::int64_t const* offsets, std::int64_t segments, std::int64_t longest) {
+  if (longest <= SortByCounting<Key>::longest)
+    return for_each_team(exec, "kermes::sort_short_segments", segments, SortByCounting<Key>{{keys, values}, offsets});
   if (segments == 1) return sort(exec, keys, values, count);
   if (count > 1) sort_pairs_in_segments(exec, storage_, Pairs<Key>{keys, values}, count, offsets, segments);
 }
@@ -30,7 +33,7 @@ void Sorter<Exec>::exclusive_sum(Exec const& exec, std::int64_t* values, std::in
 #define KERMES_INSTANTIATE_FOR_KEY(Exec, Key)                                                                     \
   template void Sorter<Exec>::sort(Exec const&, Key*, std::uint32_t*, std::int64_t, int);                         \
   template void Sorter<Exec>::sort_segments(Exec const&, Key*, std::uint32_t*, std::int64_t, std::int64_t const*, \
-                                            std::int64_t);
+                                            std::int64_t, std::int64_t);
 #define KERMES_INSTANTIATE(Exec)                  \
   template class Sorter<Exec>;                    \
   KERMES_INSTANTIATE_FOR_KEY(Exec, std::uint32_t) \

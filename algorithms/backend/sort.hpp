@@ -14,9 +14,10 @@ class Sorter {
   void sort(Exec const& exec, Key* keys, std::uint32_t* values, std::int64_t count, int bits = 8 * sizeof(Key));
 
   /// The same within each segment. `offsets` has segments + 1 entries, from 0 to `count`.
+  /// A bound on the `longest` lets short segments take a faster way.
   template <class Key>
   void sort_segments(Exec const& exec, Key* keys, std::uint32_t* values, std::int64_t count,
-                     std::int64_t const* offsets, std::int64_t segments);
+                     std::int64_t const* offsets, std::int64_t segments, std::int64_t longest = INT64_MAX);
 
   /// Replaces each value by the sum of those before it. Sums wrap around.
   void exclusive_sum(Exec const& exec, std::int64_t* values, std::int64_t count);

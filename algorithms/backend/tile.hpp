@@ -1,6 +1,7 @@
 #pragma once
 
-#include <mutex>
+#include <atomic>
+#include <thread>
 
 #include "backend/atomics.hpp"
 
@@ -57,17 +58,37 @@ KOKKOS_FORCEINLINE_FUNCTION void add_to_tile(Team const& team, Tile& tile, Slice
 #endif
 }
 
-/// Guards the 64-bit sums that tiles are flushed to. Devices add atomically; a host is faster with a lock.
+/// Guards the 64-bit sums that tiles are flushed to. Devices add atomically. A host is faster with locks, one for each
+/// stripe of the bins, so that several threads can flush to one histogram at a time.
 struct SumGuard {
-  static constexpr int lock_count = 256;
-  std::mutex* locks;
+  struct alignas(64) Lock {
+    std::atomic<bool> held{false};
+  };
+  static constexpr int lock_count = 512, stripes = 16;
+  Lock* locks;
 
+  /// Covers `bins` bins of the histogram `key` with calls work(first bin, end bin). `shared` says if others may too.
   template <class Team, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void hold(Team const&, [[maybe_unused]] std::uint32_t key, Work const& work) const {
+  KOKKOS_FORCEINLINE_FUNCTION void by_stripes([[maybe_unused]] Team const& team, [[maybe_unused]] std::uint32_t key,
+                                              int bins, [[maybe_unused]] bool shared, Work const& work) const {
 #ifndef KERMES_DEVICE_PASS
-    std::lock_guard const lock(locks[key % lock_count]);
+    if (shared) {
+      for (std::uint32_t left = (1U << stripes) - 1, turn = team.index(), misses = 0; left; ++turn) {
+        int const stripe = int(turn * 7 % stripes);
+        if (!(left >> stripe & 1)) continue;
+        std::atomic<bool>& held = locks[(key * stripes + stripe) % lock_count].held;
+        if (held.load(std::memory_order_relaxed) || held.exchange(true, std::memory_order_acquire)) {
+          if (++misses % 1024 == 0) std::this_thread::yield();
+          continue;
+        }
+        work(bins * stripe / stripes, bins * (stripe + 1) / stripes);
+        held.store(false, std::memory_order_release);
+        left ^= 1U << stripe;
+      }
+      return;
+    }
 #endif
-    work();
+    work(0, bins);
   }
 
   template <class Team>

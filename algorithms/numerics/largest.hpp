@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kermes/backend/launch.hpp>
+#include "backend/atomics.hpp"
 #include "collectives.hpp"
 
 namespace kermes::detail {
@@ -18,7 +19,7 @@ struct LargestKernel {
     std::int64_t mine = 0;
     for (std::int64_t i = interleaved ? part : count * part / parts; i < end; i += interleaved ? parts : 1)
       mine = greatest<std::int64_t>(mine, value(i));
-    if (mine > 0) Kokkos::atomic_fetch_max(reinterpret_cast<unsigned long long*>(largest), 0ULL + mine);
+    if (mine > 0) raise_to(largest, mine);
   }
 };
 

@@ -79,7 +79,9 @@ struct PointwiseKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
     float const label = labels[row];
     bool const positive = bits_as<std::uint32_t>(label) == bits_as<std::uint32_t>(1.F);
-    float const weight = weights(row) * choose(positive, positive_weight, 1.F);
+    // A label stands in for an absent weight, so that the load needs no branch.
+    float const stored = (weights.given ? weights.given : labels)[row];
+    float const weight = choose(weights.given != nullptr, stored, 1.F) * choose(positive, positive_weight, 1.F);
     Gradient const gradient = derivatives(margins[row], label);
     out[row].g = gradient.g * weight;
     out[row].h = gradient.h * weight;

@@ -92,7 +92,7 @@ void Queries<Exec>::sort_again(Exec const& exec, float const* values, std::uint3
         rows[slot] = unsorted[slot];
         keys[slot] = ~key_of(values[unsorted[slot]]);
       });
-  sorter_.sort_segments(exec, keys, rows, rows_, offsets_.data(), count());
+  sorter_.sort_segments(exec, keys, rows, rows_, offsets_.data(), count(), longest());
 }
 
 template <class Exec>

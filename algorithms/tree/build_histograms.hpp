@@ -143,10 +143,13 @@ struct BuildDenseHistograms {
     else
       add_rows<lanes>(team, scratch, chunk, rows, window);
     team.barrier();
-    guard.hold(team, (chunk.slot * work.trees.planes + plane) * work.window_count + window_index, [&] {
-      with_widest_vectors([&] { flush(team, scratch.tile, sums, bins, chunk.is_whole_node); });
+    std::uint32_t const histogram = (chunk.slot * work.trees.planes + plane) * work.window_count + window_index;
+    guard.by_stripes(team, histogram, bins, !chunk.is_whole_node, [&](int first, int end) {
+      with_widest_vectors([&] {
+        flush(team, scratch.tile.counters + first * 2 * lanes, sums + first, end - first, chunk.is_whole_node);
+      });
       team.barrier();
-      add_oversized(team, scratch, chunk, rows, window, sums);
+      add_oversized(team, scratch, chunk, rows, window, first, end, sums);
     });
   }
 
@@ -195,12 +198,12 @@ struct BuildDenseHistograms {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void flush(Team const& team, Tile const& tile, BinSums* sums, int bins,
-                                                bool alone) {
+  KOKKOS_FORCEINLINE_FUNCTION static void flush(Team const& team, std::uint32_t const* counters, BinSums* sums,
+                                                int bins, bool alone) {
     auto const each_cell = [&](auto const& put) {
       share_cells(team, bins, lanes, [&](int bin, int lane) {
-        put(sums[bin].h[lane], tile.counters[(bin * lanes + lane) * 2]);
-        put(sums[bin].g[lane], std::int32_t(tile.counters[(bin * lanes + lane) * 2 + 1]));
+        put(sums[bin].h[lane], counters[(bin * lanes + lane) * 2]);
+        put(sums[bin].g[lane], std::int32_t(counters[(bin * lanes + lane) * 2 + 1]));
       });
     };
     if (alone)
@@ -212,14 +215,15 @@ struct BuildDenseHistograms {
   /// Rows that do not fit 16 bits go straight to the 64-bit sums.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void add_oversized(Team const& team, Scratch const& scratch, Chunk const& chunk,
-                                                 ChunkRows const& rows, Window window, BinSums* sums) const {
+                                                 ChunkRows const& rows, Window window, int first_bin, int end_bin,
+                                                 BinSums* sums) const {
     bool const all_noted = scratch.oversized_count <= most_oversized;
     share_cells(team, int(all_noted ? scratch.oversized_count : chunk.end - chunk.begin), lanes, [&](int i, int lane) {
       ListedRow const entry = rows[all_noted ? scratch.oversized_at[i] : chunk.begin + i];
       if (entry.pair != oversized) return;
       int const bin =
           slices[std::size_t(entry.row) * work.bins.group_count + window.group].bin[lane] - window.first_bin;
-      if (bin < 0 || bin >= work.bins_in(window)) return;
+      if (bin < first_bin || bin >= end_bin) return;
       Sums const x = work.channels.coarse(rows.channel, entry.row);
       SumGuard::add(team, sums[bin].g[lane], x.g);
       SumGuard::add(team, sums[bin].h[lane], x.h);

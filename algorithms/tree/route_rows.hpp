@@ -76,8 +76,10 @@ struct MarkRightRows {
   }
 };
 
+template <class Exec>
+constexpr int most_routed_rows = on_host<Exec> ? 32768 : 4096;
+
 struct Routing {
-  static constexpr int most_rows = 4096;
   RowBlocks blocks;
   Trees trees;
   Level children;
@@ -89,12 +91,12 @@ struct Routing {
 };
 
 /// Moves a block of rows to their nodes' children, and lists those that `listing` asks for.
-template <class GoesRight>
+template <int MostRows, class GoesRight>
 struct RouteRows {
   static constexpr int threads = 512, resident_threads = 1536, most_counters = 2048;
   struct Scratch {
     std::uint32_t queued;
-    std::uint32_t queue[Routing::most_rows + 1];  // the row within the block, and above it the child within the level
+    std::uint32_t queue[MostRows + 1];  // the row within the block, and above it the child within the level
     std::uint32_t counters[most_counters];
   };
   Routing routing;

@@ -59,12 +59,9 @@ struct HistogramSearch {
   }
 };
 
-/// Split search cuts a group's lanes into strips, a team each.
-template <bool OnHost>
-constexpr int strip_lanes = OnHost ? lanes : 4;
-
-/// For one job and one strip: accumulates the bins, subtracts for the sibling, and scores every numeric split of
-/// both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the lanes.
+/// For one job and one strip of a group's lanes: accumulates the bins, subtracts for the sibling, and scores every
+/// numeric split of both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the
+/// lanes.
 template <bool Clips>
 struct ScanHistograms {
   static constexpr int threads = 256, resident_threads = 768, segments_in_run = 8;
@@ -73,13 +70,13 @@ struct ScanHistograms {
     alignas(Candidate) char candidates[threads * sizeof(Candidate)];
   };
   HistogramSearch search;
+  int strip_lanes;
   std::uint32_t* chunk_count;
 
   template <class Team>
   struct Part {
-    static constexpr int strip = strip_lanes<Team::is_host>, width = Team::is_host ? lanes : 1;
-    static constexpr int segments = Team::size * width / strip;
-    int first_column, lane, segment, begin, end;
+    static constexpr int width = Team::is_host ? lanes : 1;
+    int strip, first_column, lane, segment, begin, end;
     std::int64_t bins[width];
   };
 
@@ -87,6 +84,7 @@ struct ScanHistograms {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     if (team.index() == 0 && team.rank() == 0) *chunk_count = 0;
     Part<Team> part;
+    part.strip = Team::is_host ? lanes : strip_lanes;
     int const strips = search.bins.group_count * (lanes / part.strip), strip = team.index() % strips;
     int const built = search.jobs.built(search.context.trees, team.index() / strips);
     if (built < 0) return;
@@ -94,7 +92,7 @@ struct ScanHistograms {
     part.lane = Team::is_host ? 0 : part.first_column % lanes;
     part.segment = team.rank() / part.strip;
     Group const group = search.bins.groups[part.first_column / lanes];
-    int const length = divide_up(group.bins, int(part.segments));
+    int const length = divide_up(group.bins, Team::size * part.width / part.strip);
     part.begin = least(part.segment * length, group.bins);
     part.end = least(part.begin + length, group.bins);
     for (int j = 0; j < part.width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
@@ -125,7 +123,7 @@ struct ScanHistograms {
         h[j] += mine[bin].h[part.lane + j] & mask;
       });
     };
-    if constexpr (Part<Team>::segments > 1) {
+    if constexpr (Team::size > 1) {
       for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
       Sums const before = sums_before(team, scratch, part, {g[0], h[0]});
       g[0] = before.g;

@@ -40,7 +40,8 @@ class HistogramFinder final : public SplitFinder<Exec> {
     pool_ = make_array<std::int64_t>(exec, "kermes::histograms", slots_ * words_per_slot(planes));
     node_of_row_ = make_array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
     list_ = make_array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(trees * rows, 1));
-    candidates_ = make_array<char>(exec, "kermes::candidates", sizeof(Candidate) * slots_ * candidates_per_node());
+    candidates_ =
+        make_array<char>(exec, "kermes::candidates", sizeof(Candidate) * slots_ * candidates_per_node(exec, 1));
     if (over_columns_.ranks().size() > 1)
       marks_ = make_array<std::uint64_t>(exec, "kermes::marks", trees * divide_up<std::int64_t>(rows, 64));
 
@@ -90,8 +91,13 @@ class HistogramFinder final : public SplitFinder<Exec> {
 
  private:
   std::int64_t words_per_slot(int planes) const { return planes * binned_.histogram_bins() * 2 * lanes; }
-  int strips() const { return binned_.bins().group_count * (lanes / strip_lanes<on_host<Exec>>); }
-  int candidates_per_node() const { return strips() + int(categorical_.size()); }
+  int strip_lanes(Exec const& exec, int jobs) const {
+    return lanes_per_team(exec, std::int64_t(jobs) * binned_.bins().group_count, lanes);
+  }
+  int strips(Exec const& exec, int jobs) const {
+    return binned_.bins().group_count * (lanes / strip_lanes(exec, jobs));
+  }
+  int candidates_per_node(Exec const& exec, int jobs) const { return strips(exec, jobs) + int(categorical_.size()); }
 
   std::int64_t slots_that_fit(int planes) const {
     constexpr std::int64_t most_slots = 1 << 20;
@@ -123,12 +129,13 @@ class HistogramFinder final : public SplitFinder<Exec> {
                                  histograms,
                                  jobs,
                                  reinterpret_cast<Candidate*>(candidates_.data()),
-                                 candidates_per_node()};
-    std::int64_t const teams = std::int64_t(jobs.count) * strips();
+                                 candidates_per_node(exec, jobs.count)};
+    std::int64_t const teams = std::int64_t(jobs.count) * strips(exec, jobs.count);
+    int const strip = strip_lanes(exec, jobs.count);
     if (context.rule.clips())
-      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<true>{search, chunk_count_.data()});
+      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<true>{search, strip, chunk_count_.data()});
     else
-      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<false>{search, chunk_count_.data()});
+      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<false>{search, strip, chunk_count_.data()});
     SortedCategories const sorted{int(categorical_.size()), category_columns_.data(), category_offsets_.data(),
                                   category_keys_.data(), category_bins_.data()};
     if (sorted.count > 0) scan_categories(exec, search, sorted);
@@ -200,7 +207,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
   Array<Chunk, Exec> chunks_;
   Array<std::uint32_t, Exec> chunk_count_;
   Array<char, Exec> candidates_;
-  std::array<std::mutex, SumGuard::lock_count> locks_;
+  std::array<SumGuard::Lock, SumGuard::lock_count> locks_;
 
   std::vector<std::int32_t> categorical_;  // columns
   std::int64_t categories_per_node_ = 0;

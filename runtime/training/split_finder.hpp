@@ -39,13 +39,14 @@ std::unique_ptr<SplitFinder<Exec>> make_exact_finder(Exec const& exec, Rows<Exec
 
 template <class Exec, class GoesRight>
 void route(Exec const& exec, Routing const& routing, GoesRight const& goes_right) {
-  for_each_team(exec, "kermes::route_rows", routing.blocks.teams(), RouteRows<GoesRight>{routing, goes_right});
+  for_each_team(exec, "kermes::route_rows", routing.blocks.teams(),
+                RouteRows<most_routed_rows<Exec>, GoesRight>{routing, goes_right});
 }
 
 template <class Exec>
 RowBlocks routing_blocks(Exec const& exec, SearchContext const& context) {
   return RowBlocks::of(exec, context.channels.rows, context.trees.count, on_host<Exec> ? 1024 : 512,
-                       Routing::most_rows);
+                       most_routed_rows<Exec>);
 }
 
 }  // namespace kermes::detail

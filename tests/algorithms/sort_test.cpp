@@ -12,11 +12,11 @@ namespace {
 using Exec = Kokkos::DefaultExecutionSpace;
 
 template <class Key>
-void expect_stable_order(std::vector<std::int64_t> const& offsets, int bits) {
+void expect_stable_order(std::vector<std::int64_t> const& offsets, int bits, std::int64_t longest = INT64_MAX) {
   Exec const exec;
   std::mt19937_64 random(offsets.back());
   std::vector<Key> keys(offsets.back());
-  for (auto& key : keys) key = Key(random() % 300 * 0x9e3779b97f4a7c15);
+  for (auto& key : keys) key = ~Key(random() % 300 * 0x9e3779b97f4a7c15);
   std::vector<std::uint32_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   auto const device_keys = to_device(exec, "keys", keys), lone_keys = to_device(exec, "lone keys", keys);
@@ -26,7 +26,8 @@ void expect_stable_order(std::vector<std::int64_t> const& offsets, int bits) {
   Sorter<Exec> sorter;
   auto const sort = [&](Key* what, std::uint32_t* values) {
     if (offsets.size() == 2) return sorter.sort(exec, what, values, offsets.back(), bits);
-    sorter.sort_segments(exec, what, values, offsets.back(), device_offsets.data(), std::int64_t(offsets.size()) - 1);
+    sorter.sort_segments(exec, what, values, offsets.back(), device_offsets.data(), std::int64_t(offsets.size()) - 1,
+                         longest);
   };
   sort(device_keys.data(), device_order.data());
   sort(lone_keys.data(), nullptr);
@@ -54,6 +55,12 @@ TEST(Sort, KeepsSegmentsApart) {
   std::vector<std::int64_t> const offsets{0, 0, 1, 30, 30, 400, 20000};
   expect_stable_order<std::uint32_t>(offsets, 32);
   expect_stable_order<std::uint64_t>(offsets, 64);
+}
+
+TEST(Sort, GivesShortSegmentsTheSameOrder) {
+  std::vector<std::int64_t> const offsets{0, 0, 1, 30, 30, 400, 1424, 2425};
+  expect_stable_order<std::uint32_t>(offsets, 32, 1024);
+  expect_stable_order<std::uint64_t>(offsets, 64, 1024);
 }
 
 TEST(Scan, SumsWhatCameBefore) {

@@ -10,7 +10,7 @@ namespace detail {
 /// keeps the largest that it is offered. So the row of highest priority wins them all, in any order and with no lock.
 /// The last word is a checksum, which shows when rows of equal priority have mingled.
 struct SampleSlots {
-  unsigned long long* words = nullptr;
+  std::uint64_t* words = nullptr;
   std::int64_t capacity = 0;
   std::int32_t features = 0;
   std::int32_t outputs = 0;
@@ -33,11 +33,11 @@ class Sampler {
     if (slots_.capacity == 0) return;
     std::uint64_t const hash = slots_.random.bits(id);
     std::uint64_t const priority = (hash >> 33 | 1) << 32;
-    unsigned long long* word = slots_.words + ((hash & 0xffffffff) * slots_.capacity >> 32) * slots_.words_per_slot();
-    if (*static_cast<unsigned long long const volatile*>(word) > (priority | 0xffffffff)) return;
+    std::uint64_t* word = slots_.words + ((hash & 0xffffffff) * slots_.capacity >> 32) * slots_.words_per_slot();
+    if (*static_cast<std::uint64_t const volatile*>(word) > (priority | 0xffffffff)) return;
 
     std::uint64_t checksum = 0;
-    auto const put_half = [&](std::uint64_t half) { Kokkos::atomic_fetch_max(word++, 0ULL + (priority | half)); };
+    auto const put_half = [&](std::uint64_t half) { Kokkos::atomic_fetch_max(word++, priority | half); };
     auto const put = [&](std::uint64_t bits) {
       put_half(bits & 0xffffffff);
       put_half(bits >> 32);

@@ -22,16 +22,30 @@ auto without_host_wait(Policy const& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
-/// Host threads take tasks of uneven size one at a time.
+/// Each host thread starts on its own range of the tasks, so that it meets the same rows in its cache from launch to
+/// launch. Then it helps with the others' ranges.
 template <class Exec, class Task>
 void for_each_host_task(Exec const& exec, char const* label, std::int64_t count, Task const& task) {
   if (count == 1 || !can_launch_from_this_thread<Exec>()) {
     for (std::int64_t i = 0; i < count; ++i) task(i);
     return;
   }
-  std::atomic<std::int64_t> next{0};
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, exec.concurrency(), Kokkos::ChunkSize(1)), [&](int) {
-    for (std::int64_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < count;) task(i);
+  constexpr int most_ranges = 64;
+  struct alignas(64) Range {
+    std::atomic<std::int64_t> next;
+    std::int64_t end;
+  } ranges[most_ranges];
+  int const threads = exec.concurrency(), used = least(threads, most_ranges);
+  for (int r = 0; r < used; ++r) {
+    ranges[r].next.store(count * r / used, std::memory_order_relaxed);
+    ranges[r].end = count * (r + 1) / used;
+  }
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, threads, Kokkos::ChunkSize(1)), [&](int thread) {
+    for (int step = 0; step < used; ++step) {
+      Range& range = ranges[(thread + step) % used];
+      while (range.next.load(std::memory_order_relaxed) < range.end)
+        if (std::int64_t const i = range.next.fetch_add(1, std::memory_order_relaxed); i < range.end) task(i);
+    }
   });
 }
 
