@@ -90,6 +90,7 @@ void PackedForest::list_inputs(Model const& model, std::vector<Tree const*> cons
     Feature const& feature = model.features[f];
     bool const truncates = model.lightgbm_inputs && feature.categorical;
     bool const plain = !truncates && !feature.zero_is_missing && feature.scaling.is_identity();
+    sizes_.inputs_are_plain &= plain;
     inputs_.push_back({int(f), plain, feature.zero_is_missing, truncates, feature.scaling});
   }
 }
@@ -108,11 +109,11 @@ FullNode PackedForest::test_of(Node const& node) const {
 void PackedForest::add_tree(Tree const& tree, bool linear) {
   auto const first_leaf = int(node_of_leaf_.size());
   add_leaves(tree, linear);
-  ++tree_count_;
+  int const place = tree_count_++ % trees_at_once;
   if (sizes_.full_depth < 0) return add_linked_nodes(tree, first_leaf);
-  std::size_t const begin = full_nodes_.size();
-  full_nodes_.resize(begin + (std::size_t(2) << sizes_.full_depth));
-  add_full_node(tree, 0, 1, &full_nodes_[begin], first_leaf);
+  std::size_t const heap_size = std::size_t(2 * trees_at_once) << sizes_.full_depth;
+  if (place == 0) full_nodes_.resize(full_nodes_.size() + heap_size);
+  add_full_node(tree, 0, trees_at_once + place, &full_nodes_[full_nodes_.size() - heap_size], first_leaf);
 }
 
 void PackedForest::add_leaves(Tree const& tree, bool linear) {
@@ -140,7 +141,7 @@ void PackedForest::add_leaves(Tree const& tree, bool linear) {
 
 void PackedForest::add_full_node(Tree const& tree, int node, std::size_t place, FullNode* nodes, int first_leaf) const {
   Node const& here = tree.nodes[node];
-  if (place >> sizes_.full_depth) {
+  if (place / trees_at_once >> sizes_.full_depth) {
     std::size_t const leaf = first_leaf + here.left;
     nodes[place] = {bits_as<std::uint32_t>(leaf_values_[leaf * sizes_.leaf_stride]), std::uint32_t(leaf)};
   } else if (here.is_leaf()) {

@@ -19,10 +19,8 @@ int rows_per_team(Exec const& exec, std::int64_t rows, int fewest, int most) {
 template <class Exec>
 int lanes_per_team(Exec const& exec, std::int64_t groups, int lanes) {
   if (on_host<Exec>) return lanes;
-  static int const most = getenv("K_MOST") ? atoi(getenv("K_MOST")) : 8,
-                   per = getenv("K_PER") ? atoi(getenv("K_PER")) : 768;  // TUNE
   int taken = 1;
-  while (taken < most && groups * lanes / taken > exec.concurrency() / per) taken *= 2;
+  while (taken < lanes && groups * lanes / taken > exec.concurrency() / 1024) taken *= 2;
   return taken;
 }
 

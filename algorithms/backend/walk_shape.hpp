@@ -9,7 +9,7 @@ namespace kermes::detail {
 template <bool OnHost>
 struct WalkShape {
   static constexpr int threads = 256, rows = 1, rows_in_registers = 1, most_groups = 1, trees = 8, vector_levels = 0;
-  static constexpr int scratch_keys = 8192, copies = 1;
+  static constexpr int scratch_keys = 8192, copies = 1, slots_in_flight = 8;
 
   int team_rows;  // a power of two; 0 if not even a few rows fit
 
@@ -32,7 +32,8 @@ struct WalkShape {
     keys[slot * team_rows] = key;
   }
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load(std::uint32_t const* keys, int, std::uint32_t probe) const {
-    return keys[probe / 2 * team_rows] + probe % 2;
+    std::uint32_t const bytes = (probe & ~1U) * std::uint32_t(2 * team_rows);  // one multiply-add to the address
+    return *reinterpret_cast<std::uint32_t const*>(reinterpret_cast<char const*>(keys) + bytes) + probe % 2;
   }
 };
 
@@ -41,7 +42,7 @@ struct WalkShape {
 template <>
 struct WalkShape<true> {
   static constexpr int threads = 1, rows = 16, rows_in_registers = 8, most_groups = 8, trees = 1, vector_levels = 5;
-  static constexpr int scratch_keys = 65536, copies = 2, cached_keys = 6144;
+  static constexpr int scratch_keys = 65536, copies = 2, slots_in_flight = 1, cached_keys = 6144;
 
   int team_rows;  // whole groups; 0 if not one fits
 

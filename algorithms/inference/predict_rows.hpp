@@ -91,15 +91,26 @@ struct PredictRows {
   KOKKOS_FORCEINLINE_FUNCTION void stage_dense(std::uint32_t* keys, Rows const& rows, int group) const {
     Matrix const& x = batch.x;
     std::int64_t const stride = x.row_stride, first = (rows.first + group) * stride;
-    for (int slot = rows.sharer, end = batch.forest.slots, step = shape.sharers(); slot < end; slot += step) {
-      Input const& input = batch.forest.inputs[slot];
-      T const* const values = static_cast<T const*>(x.form == Matrix::Form::fields ? x.field[input.column] : x.values) +
-                              first + input.column * x.column_stride;
-      if (input.is_plain)
-        for_each_lane<Shape::rows>([&](int i) { shape.store(keys, i, slot, key_of(narrow(values[i * stride]))); });
-      else
-        stage_slot(keys, rows, group, slot);
+    int const slots = batch.forest.slots, step = shape.sharers();
+    for (int next = rows.sharer; next < slots; next += step * Shape::slots_in_flight) {
+      T const* values[Shape::slots_in_flight];
+      KERMES_UNROLL
+      for (int k = 0; k < Shape::slots_in_flight; ++k) {
+        int const column = batch.forest.inputs[least(next + k * step, slots - 1)].column;
+        values[k] = static_cast<T const*>(x.form == Matrix::Form::fields ? x.field[column] : x.values) + first +
+                    column * x.column_stride;
+      }
+      T loaded[Shape::slots_in_flight][Shape::rows];
+      KERMES_UNROLL
+      for (int k = 0; k < Shape::slots_in_flight; ++k)
+        for_each_lane<Shape::rows>([&](int i) { loaded[k][i] = values[k][i * stride]; });
+      KERMES_UNROLL
+      for (int k = 0; k < Shape::slots_in_flight; ++k)
+        if (int const slot = next + k * step; slot < slots)
+          for_each_lane<Shape::rows>([&](int i) { shape.store(keys, i, slot, key_of(narrow(loaded[k][i]))); });
     }
+    for (int slot = rows.sharer; !batch.forest.inputs_are_plain && slot < slots; slot += step)
+      if (!batch.forest.inputs[slot].is_plain) stage_slot(keys, rows, group, slot);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void stage_slot(std::uint32_t* keys, Rows const& rows, int group, int slot) const {
@@ -143,11 +154,13 @@ struct PredictRows {
         std::uint32_t* const passed = scratch.words + key_words() + team.rank();
         if (int const mine = tree + rows.sharer * trees; mine < end)
           walk_group(forest, mine, keys, [&](int, Leaf const* leaves, auto const&) {
+            KERMES_UNROLL
             for (int j = 0; j < trees; ++j) passed[j * threads] = leaves[j].number;
           });
         team.barrier();
         for (int sharer = 0; rows.sharer == 0 && sharer < least(sharers, (end - tree) / trees); ++sharer) {
           Leaf leaves[trees];
+          KERMES_UNROLL
           for (int j = 0; j < trees; ++j)
             leaves[j] = leaf_numbered(forest, int(passed[j * threads + sharer * layout.team_rows]));
           add_leaves<1, trees, Width>(forest, leaves, margin, keys, sums);
@@ -164,8 +177,10 @@ struct PredictRows {
     bool const has_top = levels > 0 && forest.full_depth >= levels;
     std::uint32_t below_top[Shape::rows];
     if (has_top) {
-      FullNode const* const nodes = forest.full_nodes + (std::size_t(tree) << (forest.full_depth + 1));
-      for_each_lane<Shape::rows>([&](int i) { below_top[i] = (1U << levels) + descendant<levels>(nodes, 1, keys, i); });
+      FullNode const* const heap = heap_of(forest, tree);
+      NativeIndex const root = root_of(tree);
+      for_each_lane<Shape::rows>(
+          [&](int i) { below_top[i] = std::uint32_t(root << levels) + descendant<levels>(heap, root, keys, i); });
     }
     KERMES_UNROLL
     for (int first = 0; first < Shape::rows; first += at_once) {

@@ -49,7 +49,7 @@ struct ChooseSplit {
                                     : infinity(),
                            std::uint16_t(best.first),
                            std::uint16_t(column.bins),
-                           best.missing_goes_left,
+                           best.missing_goes_left != 0,
                            column.categorical};
     if (chosen) write_set(trees.set(node), trees.set_words, best, chosen, column.bins);
   }

@@ -76,13 +76,15 @@ struct ChooseUnits {
     if (count[exponents - 1]) *saw_non_finite = 1;
     std::int64_t nonzero = 0;
     double bound = 0;
+    int bulk = 1;
     for (int e = 1; e < exponents; ++e) {
       nonzero += count[e];
+      if (count[e]) bulk = e;
       bound += as_double(count[e]) * power_of_two(e - bias);
     }
     // A few rows may lie above the bulk. They take a slower path, and do not coarsen the others.
     std::int64_t spare = greatest(nonzero / 1024, least<std::int64_t>(nonzero - 1, 8));
-    int bulk = exponents - 1;
+
     while (bulk > 1 && count[bulk] <= spare) spare -= count[bulk--];
     int const above_all_sums = nonzero ? int(bits_as<std::uint64_t>(bound) >> 52) - 1022 : 0;
     int const finest = above_all_sums - 50, size = fit_16_bits ? greatest(bulk - bias - bits, finest) : finest;

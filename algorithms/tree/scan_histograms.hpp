@@ -6,14 +6,14 @@
 
 namespace kermes::detail {
 
-/// The best split of one node within some columns.
-struct Candidate {
+/// The best split of one node within some columns. It has no padding, or nvcc would copy it byte by byte.
+struct alignas(16) Candidate {
   double score = no_score;
   std::int32_t source = -1;
   std::int32_t column = -1;
   // Numeric: `first` is the last bin that goes left. Categorical: the sorted bins from `first` up to `end` go right.
   std::int32_t first = 0, end = 0;
-  bool missing_goes_left = false;
+  std::int64_t missing_goes_left = 0;
 
   /// Ties go to the lower feature, then to the lower bin, then to missing values going right.
   KOKKOS_FORCEINLINE_FUNCTION bool beats(Candidate const& other) const {
@@ -92,10 +92,10 @@ struct ScanHistograms {
     part.lane = Team::is_host ? 0 : part.first_column % lanes;
     part.segment = team.rank() / part.strip;
     Group const group = search.bins.groups[part.first_column / lanes];
-    int const length = divide_up(group.bins, Team::size * part.width / part.strip);
+    int const length = divide_up(group.bins, Team::size * Part<Team>::width / part.strip);
     part.begin = least(part.segment * length, group.bins);
     part.end = least(part.begin + length, group.bins);
-    for (int j = 0; j < part.width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
+    for (int j = 0; j < Part<Team>::width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
 
     with_widest_vectors([&] {
       for (int plane = 0; plane < search.histograms.planes; ++plane)
@@ -115,9 +115,9 @@ struct ScanHistograms {
                                               Group const& group, int built, int plane) const {
     GrowingNode const* const nodes = search.context.trees.nodes;
     BinSums* __restrict__ const mine = search.histograms.of(nodes[built].slot, plane, group);
-    std::int64_t g[part.width] = {}, h[part.width] = {};
+    std::int64_t g[Part<Team>::width] = {}, h[Part<Team>::width] = {};
     auto const add_bin = [&](int bin) {
-      for_each_lane<part.width>([&](int j) {
+      for_each_lane<Part<Team>::width>([&](int j) {
         std::int64_t const mask = -std::int64_t(bin < part.bins[j]);
         g[j] += mine[bin].g[part.lane + j] & mask;
         h[j] += mine[bin].h[part.lane + j] & mask;
@@ -131,7 +131,7 @@ struct ScanHistograms {
     }
     for (int bin = part.begin; bin < part.end; ++bin) {
       add_bin(bin);
-      for_each_lane<part.width>([&](int j) {
+      for_each_lane<Part<Team>::width>([&](int j) {
         mine[bin].g[part.lane + j] = g[j];
         mine[bin].h[part.lane + j] = h[j];
       });
@@ -139,7 +139,7 @@ struct ScanHistograms {
     if (search.jobs.paired) {
       BinSums* __restrict__ const other = search.histograms.of(nodes[search.jobs.sibling(built)].slot, plane, group);
       for (int bin = part.begin; bin < part.end; ++bin)
-        for_each_lane<part.width>([&](int j) {
+        for_each_lane<Part<Team>::width>([&](int j) {
           other[bin].g[part.lane + j] -= mine[bin].g[part.lane + j];
           other[bin].h[part.lane + j] -= mine[bin].h[part.lane + j];
         });
@@ -167,9 +167,9 @@ struct ScanHistograms {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Candidate best_in(Part<Team> part, Group const& group, int node) const {
     SearchContext const& context = search.context;
-    int direction[part.width];
+    int direction[Part<Team>::width];
     bool any_allowed = false, any_missing = false;
-    for (int j = 0; j < part.width; ++j) {
+    for (int j = 0; j < Part<Team>::width; ++j) {
       Column const& column = search.bins.columns[part.first_column + j];
       bool const allowed = column.source >= 0 && !column.categorical && context.allows(node, column.source);
       direction[j] = allowed ? context.rule.direction(context.first_feature + column.source) : 0;
@@ -194,16 +194,16 @@ struct ScanHistograms {
     Sums const* const totals = trees.sums + trees.at(node, 0);
     Bounds const* const bounds = trees.bounds + trees.at(node, 0);
     BinSums const* const first_plane = search.histograms.of(trees.nodes[node].slot, 0, group);
-    double best_score[part.width];
-    std::int64_t best_bin[part.width] = {};
+    double best_score[Part<Team>::width];
+    std::int64_t best_bin[Part<Team>::width] = {};
     for (double& score : best_score) score = no_score;
 
     for (int bin = part.begin; bin < part.end; ++bin) {
-      double score[part.width] = {}, left_h[part.width] = {}, right_h[part.width] = {};
+      double score[Part<Team>::width] = {}, left_h[Part<Team>::width] = {}, right_h[Part<Team>::width] = {};
       auto const add_plane = [&](int plane) {
         BinSums const* const sums = first_plane + plane * search.histograms.bins_per_plane;
         Sums const total = totals[plane];
-        for_each_lane<part.width>([&](int j) {
+        for_each_lane<Part<Team>::width>([&](int j) {
           Sums left = sums[bin][part.lane + j];
           if (MissingLeft) left = left + total - sums[group.bins - 1][part.lane + j];
           Totals const l = in_real_units(left, units[plane]), r = in_real_units(total - left, units[plane]);
@@ -214,14 +214,14 @@ struct ScanHistograms {
       };
       add_plane(0);  // apart, so that the usual single plane stays in registers
       for (int plane = 1; plane < planes; ++plane) add_plane(plane);
-      for_each_lane<part.width>([&](int j) {
+      for_each_lane<Part<Team>::width>([&](int j) {
         bool const better =
             (bin < part.bins[j]) & rule.permits(left_h[j], right_h[j], planes) & (score[j] > best_score[j]);
         best_score[j] = better ? score[j] : best_score[j];
         best_bin[j] = better ? bin : best_bin[j];
       });
     }
-    for (int j = 0; j < part.width; ++j) {
+    for (int j = 0; j < Part<Team>::width; ++j) {
       int const column = part.first_column + j;
       Candidate const found{best_score[j], search.bins.columns[column].source, column, int(best_bin[j]), 0,
                             MissingLeft};

@@ -23,7 +23,7 @@ struct SplitRule {
 
   KOKKOS_FORCEINLINE_FUNCTION double pull(Totals x) const {
     double const shrunk = ::fabs(x.g) - alpha;
-    return (shrunk > 0) & (x.h > 0) ? shrunk : 0;
+    return ((shrunk > 0) & (x.h > 0)) ? shrunk : 0;
   }
   KOKKOS_FORCEINLINE_FUNCTION double stiffness(Totals x) const { return greatest(x.h + lambda, 1e-100); }
 

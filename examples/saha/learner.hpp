@@ -7,11 +7,10 @@
 #include "hydro.hpp"
 
 namespace saha {
-inline double E(char const*n,double d){auto v=getenv(n);return v?atof(v):d;}
 
 /// The closure with a surrogate: predict where the model knows the state, solve where it does not, and learn from that.
 struct Learner {
-  explicit Learner(Ranks const& ranks) : buffer(exec, E("CAP",8192), 2, 1, ranks.all) {}
+  explicit Learner(Ranks const& ranks) : buffer(exec, 8192, 2, 1, ranks.all) {}
 
   void fill_pressures(Flow const& flow, Kokkos::View<Air> const& gas) {
     Table const cells = flow.interior();
@@ -39,7 +38,7 @@ struct Learner {
 
     // Learn again once the solves have cost about as much as a training does.
     solves += std::int64_t(Ranks::total(solved));
-    if (solves - solves_at_training > E("EVERY",40000)) learn();
+    if (solves - solves_at_training > 40000) learn();
   }
 
   void learn() {
@@ -52,15 +51,15 @@ struct Learner {
     data.set_features({density, heat}).set_outputs({{"pressure_ratio", "1", "pressure / (density * energy)", {}}});
 
     kermes::Parameters parameters;
-    parameters.num_round = E("R",8);
-    parameters.max_depth = E("D",6);
-    parameters.eta = E("ETA",0.8);
-    parameters.lambda = 0; parameters.linear_tree=E("LIN",0); Kokkos::Timer T; 
+    parameters.num_round = 8;
+    parameters.max_depth = 6;
+    parameters.eta = 0.8;
+    parameters.lambda = 0;
     kermes::Model learnt = kermes::train(exec, data, parameters);
-    learnt.validity = kermes::fit_validity(exec, learnt, data, {/*false_alarms=*/E("FA",0.03)});
+    learnt.validity = kermes::fit_validity(exec, learnt, data);
     use(std::move(learnt));
     solves_at_training = solves;
-    ++trainings; if(E("V",0))printf("step train %.1f ms grid %d thr %d\n",T.seconds()*1e3, model.validity.grids.empty()?-1:model.validity.grids[3], model.validity.threshold);
+    ++trainings;
   }
 
   /// Swaps the forest. No kernel is running: the reduction above has waited.

@@ -115,7 +115,8 @@ int main(int argc, char** argv) try {
   bool const on_device = argv[3] == std::string("cuda");
   if (on_device && kermes::detail::on_host<Kokkos::DefaultExecutionSpace>)
     throw kermes::Error("this build has no device");
-  auto const run = on_device ? measure<Kokkos::DefaultExecutionSpace> : measure<Kokkos::DefaultHostExecutionSpace>;
+  auto* run = measure<Kokkos::DefaultHostExecutionSpace>;
+  if (on_device) run = measure<Kokkos::DefaultExecutionSpace>;
   run(argv[1], std::stoi(argv[2]), std::stoi(argv[4]), {argv + 5, argv + argc});
 } catch (std::exception const& error) {
   std::fprintf(stderr, "%s\n", error.what());

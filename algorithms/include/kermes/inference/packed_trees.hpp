@@ -43,8 +43,10 @@ struct PackedTrees {
   std::int32_t slots = 0;
   std::int32_t margins = 0;
   std::int32_t leaf_stride = 1;  // 1, or the margins rounded up to whole bands
-  std::int32_t full_depth =
-      -1;  // if not negative, all trees are full and this deep, and node n has children 2n, 2n + 1
+  // If not negative, all trees are full and this deep. Each `trees_at_once` of them then share a heap, in which
+  // their roots are the nodes from `trees_at_once` on, and node n has the children 2n and 2n + 1.
+  std::int32_t full_depth = -1;
+  bool inputs_are_plain = true;
   Link link = Link::identity;
   Input const* inputs = nullptr;
   FullNode const* full_nodes = nullptr;

@@ -70,6 +70,10 @@ class Predictor {
     auto const convert = [&](std::uint32_t slot) {
       return detail::input_key(trees_.inputs[slot], row[trees_.inputs[slot].column]);
     };
+    auto const plain_key = [&](int, std::uint32_t probe) {
+      return detail::key_of(detail::as_float(row[trees_.inputs[probe / 2].column])) + probe % 2;
+    };
+    if (trees_.slots > most_staged && trees_.inputs_are_plain) return use(plain_key);
     if (trees_.slots > most_staged)
       return use([&](int, std::uint32_t probe) { return convert(probe / 2) + probe % 2; });
     std::uint32_t staged[most_staged];

@@ -43,15 +43,25 @@ KOKKOS_FORCEINLINE_FUNCTION Leaf leaf_numbered(PackedTrees const& forest, std::i
   return {number, forest.leaf_values[std::size_t(number) * forest.leaf_stride]};
 }
 
+/// The heap that holds a full tree. Counting bytes keeps its address apart from the nodes', which stay 32-bit.
+KOKKOS_FORCEINLINE_FUNCTION FullNode const* heap_of(PackedTrees const& forest, int tree) {
+  std::size_t const bytes = (2 * trees_at_once * sizeof(FullNode)) << forest.full_depth;
+  return reinterpret_cast<FullNode const*>(reinterpret_cast<char const*>(forest.full_nodes) +
+                                           unsigned(tree) / trees_at_once * bytes);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION NativeIndex root_of(int tree) { return trees_at_once + unsigned(tree) % trees_at_once; }
+
 /// Which of its 2^Levels descendants a row reaches from `node`. Every test is made, so rows can share a vector.
 template <int Levels, class Keys>
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t descendant(FullNode const* tree, int node, Keys const& keys, int row) {
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t descendant(FullNode const* heap, NativeIndex node, Keys const& keys,
+                                                     int row) {
   if constexpr (Levels == 0) {
     return 0;
   } else {
-    std::uint32_t const left = descendant<Levels - 1>(tree, 2 * node, keys, row);
-    std::uint32_t const right = descendant<Levels - 1>(tree, 2 * node + 1, keys, row) + (1U << (Levels - 1));
-    return tree[node].key < keys(row, tree[node].probe) ? right : left;
+    std::uint32_t const left = descendant<Levels - 1>(heap, 2 * node, keys, row);
+    std::uint32_t const right = descendant<Levels - 1>(heap, 2 * node + 1, keys, row) + (1U << (Levels - 1));
+    return heap[node].key < keys(row, heap[node].probe) ? right : left;
   }
 }
 
@@ -59,21 +69,20 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t descendant(FullNode const* tree, int n
 template <int Rows, int Trees, class Keys, class Start>
 KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_tree, Keys const& keys, int first_level,
                                            Start const& start, Leaf* leaves) {
-  std::size_t const tree_size = std::size_t(2) << forest.full_depth;
-  FullNode const* const nodes = forest.full_nodes + first_tree * tree_size;
+  FullNode const* const heap = heap_of(forest, first_tree);
   NativeIndex at[Rows * Trees];
   KERMES_UNROLL
   for (int j = 0; j < Rows * Trees; ++j) at[j] = start(j);
   for (int level = first_level; level < forest.full_depth; ++level) {
     KERMES_UNROLL
     for (int j = 0; j < Rows * Trees; ++j) {
-      FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
+      FullNode const node = heap[at[j]];
       at[j] += at[j] + (node.key < keys(j / Trees, node.probe));
     }
   }
   KERMES_UNROLL
   for (int j = 0; j < Rows * Trees; ++j) {
-    FullNode const node = nodes[j % Trees * NativeIndex(tree_size) + at[j]];
+    FullNode const node = heap[at[j]];
     leaves[j] = {std::int32_t(node.probe), bits_as<float>(node.key)};
   }
 }
@@ -106,7 +115,7 @@ template <int Rows, int Trees, class Keys>
 KOKKOS_FORCEINLINE_FUNCTION void walk(PackedTrees const& forest, int first_tree, Keys const& keys, Leaf* leaves) {
   if (forest.full_depth >= 0)
     walk_full<Rows, Trees>(
-        forest, first_tree, keys, 0, [](int) { return 1; }, leaves);
+        forest, first_tree, keys, 0, [&](int j) { return root_of(first_tree) + j % Trees; }, leaves);
   else
     walk_linked<Rows, Trees>(forest, first_tree, keys, leaves);
 }
@@ -138,13 +147,14 @@ template <int Rows, int Trees, int Width, class Keys>
 KOKKOS_FORCEINLINE_FUNCTION void add_leaves(PackedTrees const& forest, Leaf const* leaves, int margin, Keys const& keys,
                                             float (*sums)[Width]) {
   if (forest.term_begin) {
-    std::int32_t numbers[Rows * Trees];  // a copy, so that indexing it keeps `leaves` in registers
+    // An indexed array lies in memory, and nvcc puts others of its type there too: hence a copy, and a wide one.
+    std::int64_t numbers[Rows * Trees];
     KERMES_UNROLL
     for (int j = 0; j < Rows * Trees; ++j) numbers[j] = leaves[j].number;
     for (int j = 0; j < Rows * Trees; ++j)
       for (int k = 0; k < Width; ++k)
         if (margin + k < forest.margins)
-          sums[j / Trees][k] += linear_value(forest, numbers[j], Width > 1 ? margin + k : 0, keys, j / Trees);
+          sums[j / Trees][k] += linear_value(forest, int(numbers[j]), Width > 1 ? margin + k : 0, keys, j / Trees);
     return;
   }
   KERMES_UNROLL

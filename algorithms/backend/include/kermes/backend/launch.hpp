@@ -57,7 +57,8 @@ void for_each(Exec const& exec, char const* label, std::int64_t count, Body cons
     std::int64_t const block = greatest<std::int64_t>(count / (8 * exec.concurrency()), Vectorized ? 256 : 1);
     for_each_host_task(exec, label, divide_up(count, block), [&](std::int64_t task) {
       auto const run_block = [&] {
-        Body const local = body;  // stores cannot alias a local's pointers
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): stores cannot alias a local's pointers
+        Body const local = body;
         for (std::int64_t i = task * block, end = least(i + block, count); i < end; ++i) local(i);
       };
       if constexpr (Vectorized)
@@ -125,9 +126,10 @@ constexpr int processor_threads = 1024, processor_scratch_bytes = 64 * 1024;
 
 /// How many of a kernel's threads should fit on one processor of a device, which limits their registers.
 template <class Kernel, class = void>
-constexpr int resident_threads = 1024;
+inline constexpr int resident_threads = 1024;
 template <class Kernel>
-constexpr int resident_threads<Kernel, std::void_t<decltype(Kernel::resident_threads)>> = Kernel::resident_threads;
+inline constexpr int resident_threads<Kernel, std::void_t<decltype(Kernel::resident_threads)>> =
+    Kernel::resident_threads;
 
 /// Runs `count` teams of a kernel: a struct with `threads`, a plain `Scratch` type (40 KiB at most on a device;
 /// uninitialised) and operator()(team, scratch). A device reserves only the first `scratch_bytes` of the scratch.
