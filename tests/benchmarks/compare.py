@@ -10,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import floors
 import numpy as np
 import tables
 import workloads
@@ -77,6 +78,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", default=installed, choices=list(PEERS), help="default: all installed")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
     parser.add_argument("--data", type=Path, default=Path("build/workloads"), help="where the data is kept")
+    parser.add_argument("--floors", type=float, nargs=3, metavar=("TB/S", "SMS", "GHZ"), help="of the GPU, at scale 1")
     args = parser.parse_args()
     if "xgboost" not in args.peers:
         parser.error("xgboost must be installed, and among the peers")
@@ -84,6 +86,8 @@ def main() -> None:
         folders = list(pool.map(lambda name: workloads.lay_out(name, args.scale, args.data), args.workloads))
     results = [measure(name, folder, args) for name, folder in zip(args.workloads, folders, strict=True)]
     print(tables.training(results), tables.prediction(results, args.device), sep="\n\n")
+    if args.floors:
+        print("", floors.table(results, floors.Gpu(*args.floors)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 #include <array>
 #include <cfenv>
 #include <cfloat>
-#include <kermes/inference/link.hpp>
+#include <kermes/inference/walk.hpp>
 #include <kermes/numerics/random.hpp>
 
 namespace kermes::detail {
@@ -67,8 +67,7 @@ TEST(Elementary, Limits) {
 }
 
 std::array<float, 3> values_of(Link link, std::array<float, 3> margins) {
-  apply_link(
-      link, [&](int k) -> float& { return margins[k]; }, 3);
+  apply_link(link, Strided<float>{margins.data(), 1}, 3);
   return margins;
 }
 

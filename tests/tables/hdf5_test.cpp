@@ -11,11 +11,14 @@ namespace {
 namespace h5 = detail::h5;
 using Names = std::vector<std::string>;
 
+// nvcc garbles the macro as a default member value.
+hid_t little_endian_double() { return H5T_IEEE_F64LE; }
+
 struct Stored {
   std::string name;
   std::vector<hsize_t> shape;
   std::vector<double> values;  // none: the dataset is declared but never written
-  hid_t type = H5T_IEEE_F64LE;
+  hid_t type = little_endian_double();
 };
 
 /// Every dataset is chunked and compressed.

@@ -9,6 +9,7 @@ namespace {
 std::atomic<int> allocations = 0;
 }
 
+#ifndef __CUDA_ARCH__
 [[gnu::noinline]] void* operator new(std::size_t size) {
   ++allocations;
   if (void* memory = std::malloc(size)) return memory;
@@ -16,6 +17,7 @@ std::atomic<int> allocations = 0;
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+#endif
 
 namespace kermes::model_tests {
 namespace {
