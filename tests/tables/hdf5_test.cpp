@@ -11,7 +11,7 @@ namespace {
 namespace h5 = detail::h5;
 using Names = std::vector<std::string>;
 
-// nvcc garbles the macro as a default member value.
+// nvcc garbles HDF5's type macros inside braces, so they are assigned first.
 hid_t little_endian_double() { return H5T_IEEE_F64LE; }
 
 struct Stored {
@@ -46,7 +46,8 @@ std::string file_with(std::vector<Stored> const& datasets) {
 }
 
 TEST(Hdf5Table, ReadsAMatrixOfAnyTypeAndByteOrder) {
-  for (hid_t const type : {H5T_IEEE_F32BE, H5T_IEEE_F64BE, H5T_STD_I16BE, H5T_STD_U8LE, H5T_STD_I64LE}) {
+  hid_t const f32 = H5T_IEEE_F32BE, f64 = H5T_IEEE_F64BE, i16 = H5T_STD_I16BE, u8 = H5T_STD_U8LE, i64 = H5T_STD_I64LE;
+  for (hid_t const type : {f32, f64, i16, u8, i64}) {
     DataFile const file(file_with({{"run/x", {3, 2}, {1, 2, 3, 4, 5, 6}, type},
                                    {"run/y", {3, 2}, {0, 1, 1, 0, 7, 7}, type},
                                    {"run/weight", {3}, {1, 2, 3}, type},
@@ -106,7 +107,8 @@ TEST(Hdf5Table, NamesWhatIsWrong) {
   EXPECT_ERROR(read(file_with({x, {"y", {3}, {0, 1, 0}}}), training()),
                "y (3) does not go with the 2 rows of x (2 by 3)");
   EXPECT_ERROR(read(file_with({x, y, {"qid", {2}, {1, 1.5}}}), training()), "1.5 in row 1");
-  EXPECT_ERROR(read(file_with({x, {"y", {2}, {}, H5T_C_S1}}), training()), "y does not hold plain numbers");
+  hid_t const text = H5T_C_S1;
+  EXPECT_ERROR(read(file_with({x, {"y", {2}, {}, text}}), training()), "y does not hold plain numbers");
   EXPECT_ERROR(read(file_with({{"run/x", {1}, {1}}}), training()), "FILE:/group");
   EXPECT_ERROR(read_path(DataFile(file_with({x, y})).path() + ":/nowhere", training()), "the group /nowhere");
   EXPECT_ERROR(read(file_with({x, y}).substr(0, 600), training()), "truncated");
