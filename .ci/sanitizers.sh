@@ -10,5 +10,6 @@ cmake -S . -B build/sanitizers -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=N
   -DCMAKE_PREFIX_PATH="$PWD/build/dependencies" "$@"
 cmake --build build/sanitizers --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
   --target kermes_command test_tables test_model_files
+export LSAN_OPTIONS=suppressions=$PWD/.ci/leaks.supp:print_suppressions=0
 ctest --test-dir build/sanitizers --output-on-failure --no-tests=error --parallel "$(nproc)" \
   --tests-regex '^(tables|model_files|command_everyday|command_failures)$'

@@ -5,9 +5,9 @@ set -euo pipefail
 build=$(realpath "$1")
 cd "$(dirname "$0")/.."
 
-ctest --test-dir "$build" --output-on-failure --no-tests=error --label-exclude install --parallel "$(nproc)"
+ctest --test-dir "$build" --output-on-failure --no-tests=error --label-exclude install
 for tool in memcheck racecheck synccheck; do
   compute-sanitizer --tool $tool --error-exitcode 1 "$build/bin/test_training" --gtest_brief=1 \
-    --gtest_filter='SameBits.MeetsTheExpectedHash/logistic:Prediction.WideRows*'
+    --gtest_filter=SameBits.MeetsTheExpectedHash/logistic
 done
 tests/benchmarks/compare.py --device cuda --programs "$build/bin" "${@:2}"

@@ -33,6 +33,7 @@ def main() -> None:
     for ranks in args.ranks:
         subprocess.run(["mpirun", "-n", str(ranks), *train], check=True)
         reports.append(json.loads((folder / "report").read_text()))
+        print(json.dumps(reports[-1]), file=sys.stderr, flush=True)
     if len({report["model_hash"] for report in reports}) > 1:
         sys.exit("the models differ")
     work = reports[0]["train_s"] * reports[0]["ranks"]
