@@ -7,11 +7,17 @@
 // Every kernel starts here, on the caller's instance, without a wait or an allocation.
 namespace kermes::detail {
 
-// Kokkos 3 takes OpenMP work only from the thread that initialised it; others work alone.
+// A thread that Kokkos would refuse works alone. Kokkos 5 aborts inside the caller's parallel region unless nesting
+// is on, and Kokkos 3 takes OpenMP work only from the thread that initialised it.
 template <class Exec>
 bool can_launch_from_this_thread() {
-#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 30700
-  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) return Kokkos::Impl::t_openmp_instance != nullptr;
+#ifdef KOKKOS_ENABLE_OPENMP
+  if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) {
+    if (omp_get_level() > (omp_get_max_active_levels() > 1 ? 1 : 0)) return false;
+#if KOKKOS_VERSION < 30700
+    return Kokkos::Impl::t_openmp_instance != nullptr;
+#endif
+  }
 #endif
   return true;
 }
