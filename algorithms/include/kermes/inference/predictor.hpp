@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kermes/backend/row_keys.hpp>
 #include <kermes/inference/jacobian.hpp>
 #include <kermes/inference/walk.hpp>
 
@@ -76,9 +77,9 @@ class Predictor {
     if (trees_.slots > most_staged && trees_.inputs_are_plain) return use(plain_key);
     if (trees_.slots > most_staged)
       return use([&](int, std::uint32_t probe) { return convert(probe / 2) + probe % 2; });
-    std::uint32_t staged[most_staged];
-    for (int slot = 0; slot < trees_.slots; ++slot) staged[slot] = convert(slot);
-    use([&](int, std::uint32_t probe) { return staged[probe / 2] + probe % 2; });
+    detail::RowKeys<most_staged> staged;
+    for (int slot = 0; slot < trees_.slots; ++slot) staged.store(slot, convert(slot));
+    use([&](int, std::uint32_t probe) { return staged.load(probe); });
   }
 
   template <int AtOnce, int Width, class Keys, class T>

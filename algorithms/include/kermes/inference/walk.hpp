@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kermes/backend/heap_step.hpp>
 #include <kermes/inference/link.hpp>
 #include <kermes/inference/packed_trees.hpp>
 #include <kermes/numerics/float_bits.hpp>
@@ -77,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_full(PackedTrees const& forest, int first_
     KERMES_UNROLL
     for (int j = 0; j < Rows * Trees; ++j) {
       FullNode const node = heap[at[j]];
-      at[j] += at[j] + (node.key < keys(j / Trees, node.probe));
+      at[j] = heap_child(at[j], node.key, keys(j / Trees, node.probe));
     }
   }
   KERMES_UNROLL

@@ -9,6 +9,11 @@
 #define KERMES_DEVICE_PASS
 #endif
 
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__NVCOMPILER) && !defined(KERMES_DEVICE_PASS) && \
+    !defined(KERMES_PORTABLE_KERNELS)
+#define KERMES_TUNED_FOR_X86
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define KERMES_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)

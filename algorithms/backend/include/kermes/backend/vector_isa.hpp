@@ -2,13 +2,9 @@
 
 #include <kermes/backend/platform.hpp>
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(KERMES_DEVICE_PASS) && !defined(KERMES_PORTABLE_KERNELS)
-#define KERMES_CHOOSES_ISA
-#endif
-
 namespace kermes::detail {
 
-#ifdef KERMES_CHOOSES_ISA
+#ifdef KERMES_TUNED_FOR_X86
 template <class Work>
 __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma,bmi2"), flatten)) void run_avx512(Work const& work) {
   work();
@@ -23,7 +19,7 @@ __attribute__((target("avx2,fma,bmi2"), flatten)) void run_avx2(Work const& work
 /// Runs `work` compiled for the widest vectors that this processor has. Contraction is off, so the bits are the same.
 template <class Work>
 inline void with_widest_host_vectors(Work const& work) {
-#ifdef KERMES_CHOOSES_ISA
+#ifdef KERMES_TUNED_FOR_X86
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) return run_avx512(work);
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_avx2(work);
 #endif
