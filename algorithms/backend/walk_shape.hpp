@@ -41,15 +41,14 @@ struct WalkShape {
 /// Each key is stored for both probes.
 template <>
 struct WalkShape<true> {
-  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, most_groups = 8, trees = 1, vector_levels = 5;
-  static constexpr int scratch_keys = 65536, copies = 2, slots_in_flight = 1, cached_keys = 6144;
+  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, most_groups = 8, trees = 1, vector_levels = 4;
+  static constexpr int scratch_keys = 65536, copies = 2, slots_in_flight = 1;
 
   int team_rows;  // whole groups; 0 if not one fits
 
   static WalkShape for_slots(int slots) {
     std::int64_t const group_keys = std::int64_t(greatest(slots, 1)) * copies * rows;
-    if (group_keys > scratch_keys) return {0};
-    return {rows * least(greatest(int(cached_keys / group_keys), 1), int(most_groups))};
+    return {rows * least(int(scratch_keys / group_keys), int(most_groups))};
   }
   static WalkShape unstaged() { return {rows}; }
 
