@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 NVCC = "nvcc -x cu -std=c++20 -arch=sm_90 -extended-lambda -Xcompiler -fopenmp --Werror cross-execution-space-call"
+LIMIT = "timeout --verbose 300"  # nvcc's optimiser can run for ever; timeout stops its child processes too
 database, host_headers, cuda_headers, *chosen = sys.argv[1:]
 
 
@@ -26,7 +27,7 @@ def compiles(entry: dict[str, str]) -> bool:
     words = shlex.split(entry["command"].replace(host_headers, cuda_headers).replace("-isystem ", "-isystem="))
     paths_and_definitions = [word for word in words if re.match("-[ID]|-isystem=", word)]
     with tempfile.TemporaryDirectory() as folder:
-        command = [*NVCC.split(), *paths_and_definitions, "-c", entry["file"], "-o", f"{folder}/object.o"]
+        command = [*LIMIT.split(), *NVCC.split(), *paths_and_definitions, "-c", entry["file"], "-o", f"{folder}/object.o"]
         passed = subprocess.run(command, cwd=entry["directory"]).returncode == 0
     print("compiled" if passed else "FAILED", os.path.relpath(entry["file"]), flush=True)
     return passed

@@ -83,13 +83,15 @@ struct StartMargins {
   }
 };
 
+// An entry at a time: the optimiser of CUDA 13.0 does not finish a loop over the columns of both matrices.
 struct CopyGradients {
   Matrix g, h;
   Gradient* gradients;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
-    for (int k = 0; k < g.columns; ++k)
-      gradients[k * g.rows + row] = {narrow(dense_value(g, row, k)), narrow(dense_value(h, row, k))};
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
+    std::int64_t const row = at % g.rows;
+    int const k = int(at / g.rows);
+    gradients[at] = {narrow(dense_value(g, row, k)), narrow(dense_value(h, row, k))};
   }
 };
 

@@ -3,24 +3,16 @@
 #include <kermes/backend/platform.hpp>
 #include <kermes/matrix.hpp>
 
-// Reading a Matrix inside a kernel. Visitors are called with the entry in its stored type.
+// Reading a Matrix inside a kernel.
 namespace kermes::detail {
 
-template <class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void with_type(Number type, Visit const& visit) {
-  switch (type) {
-    case Number::float32: return visit(static_cast<float const*>(nullptr));
-    case Number::float64: return visit(static_cast<double const*>(nullptr));
-    case Number::int32: return visit(static_cast<std::int32_t const*>(nullptr));
-    case Number::int64: return visit(static_cast<std::int64_t const*>(nullptr));
-  }
-}
-
+// Not a switch: the optimiser of CUDA 13.0 does not finish some loops that hold one.
 template <class To>
 KOKKOS_FORCEINLINE_FUNCTION To read_as(void const* values, Number type, std::int64_t at) {
-  To value{};
-  with_type(type, [&](auto typed) { value = To(static_cast<decltype(typed)>(values)[at]); });
-  return value;
+  if (type == Number::float32) return To(static_cast<float const*>(values)[at]);
+  if (type == Number::float64) return To(static_cast<double const*>(values)[at]);
+  if (type == Number::int32) return To(static_cast<std::int32_t const*>(values)[at]);
+  return To(static_cast<std::int64_t const*>(values)[at]);
 }
 
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t read_index(void const* values, Number type, std::int64_t at) {

@@ -119,7 +119,8 @@ void Booster<Exec>::step_from(Matrix const& g, Matrix const& h) {
         detail::fail(given == &g ? "gradients" : "hessians", " are ", given->rows, " by ", given->columns,
                      ", but must be dense and ", rows, " by ", state.model.margins());
   });
-  detail::for_each(state.exec, "kermes::copy_gradients", rows, detail::CopyGradients{g, h, state.gradients.data()});
+  detail::for_each(state.exec, "kermes::copy_gradients", rows * g.columns,
+                   detail::CopyGradients{g, h, state.gradients.data()});
   state.grow_round();
 }
 
