@@ -27,8 +27,8 @@ def compiles(entry: dict[str, str]) -> bool:
     words = shlex.split(entry["command"].replace(host_headers, cuda_headers).replace("-isystem ", "-isystem="))
     paths_and_definitions = [word for word in words if re.match("-[ID]|-isystem=", word)]
     with tempfile.TemporaryDirectory() as folder:
-        command = [*LIMIT.split(), *NVCC.split(), *paths_and_definitions, "-c", entry["file"], "-o", f"{folder}/object.o"]
-        passed = subprocess.run(command, cwd=entry["directory"]).returncode == 0
+        command = [*NVCC.split(), *paths_and_definitions, "-c", entry["file"], "-o", f"{folder}/object.o"]
+        passed = subprocess.run(LIMIT.split() + command, cwd=entry["directory"]).returncode == 0
     print("compiled" if passed else "FAILED", os.path.relpath(entry["file"]), flush=True)
     return passed
 
