@@ -6,48 +6,86 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import h5py
 import tables
 import workloads
 
+Report = dict[str, Any]
+HEADINGS = ["Ranks", "Seconds", "Range", "Efficiency", "Unconnected", "Collectives a round", "MB a rank and round"]
+
+
+def write_share(folder: Path, shares: int) -> Path:
+    path = folder / f"one-in-{shares}.h5"
+    with h5py.File(path, "w") as file:
+        for key in ("x", "y"):
+            values = workloads.read("tall", folder, key)
+            file[key] = values[: len(values) // shares]
+    return path
+
+
+def train(command: list[str], rows: Path, rounds: int, copies: int = 1) -> Report:
+    """Runs so many copies of the job at once, and returns the report of the slowest."""
+    settings = {**workloads.WORKLOADS["tall"].params, "num_round": rounds, "nthread": 1}
+    options = ["--quiet", *(f"{key}={value}" for key, value in settings.items())]
+    reports = [rows.with_name(f"report-{copy}.json") for copy in range(copies)]
+    jobs = [
+        subprocess.Popen([*command, "train", rows, report.with_suffix(".h5"), "--report", report, *options])
+        for report in reports
+    ]
+    statuses = [job.wait() for job in jobs]
+    if any(statuses):
+        sys.exit(f"{' '.join(command)} failed")
+    slowest: Report = max((json.loads(report.read_text()) for report in reports), key=lambda run: run["train_s"])
+    print(json.dumps({**slowest, "copies": copies}), file=sys.stderr, flush=True)
+    return slowest
+
+
+def seconds(runs: list[Report]) -> list[float]:
+    return sorted(run["train_s"] for run in runs)
+
+
+def table_row(connected: list[Report], unconnected: list[Report], core_seconds: float, rounds: int) -> list[str]:
+    times, report = seconds(connected), connected[0]
+    ideal = core_seconds / report["ranks"]
+    return [
+        str(report["ranks"]),
+        tables.three_digits(median(times)),
+        f"{tables.three_digits(times[0])} to {tables.three_digits(times[-1])}",
+        f"{ideal / median(times):.0%}",
+        f"{ideal / median(seconds(unconnected)):.0%}" if unconnected else "",
+        f"{report['collectives'] / rounds:.1f}",
+        f"{report['bytes'] / rounds / 1e6:.1f}",
+    ]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kermes", type=Path)
+    parser.add_argument("kermes")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2, 4, 8, 16])
     parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
     parser.add_argument("--data", type=Path, default=Path("build/workloads"), help="where the data is kept")
     args = parser.parse_args()
 
     folder = workloads.lay_out("tall", args.scale, args.data)
-    with h5py.File(folder / "rows.h5", "w") as file:
-        for key in ("x", "y"):
-            file[key] = workloads.read("tall", folder, key)
-    settings = {**workloads.WORKLOADS["tall"].params, "num_round": args.rounds, "nthread": 1}
-    train = [args.kermes, "train", folder / "rows.h5", folder / "model.h5", "--quiet", "--report", folder / "report"]
-    train += [f"{key}={value}" for key, value in settings.items()]
-
-    reports = []
-    for ranks in args.ranks:
-        subprocess.run(["mpirun", "-n", str(ranks), *train], check=True)
-        reports.append(json.loads((folder / "report").read_text()))
-        print(json.dumps(reports[-1]), file=sys.stderr, flush=True)
-    if len({report["model_hash"] for report in reports}) > 1:
+    shares = {ranks: write_share(folder, ranks) for ranks in {1, *args.ranks}}
+    connected: dict[int, list[Report]] = {ranks: [] for ranks in args.ranks}
+    # Processes that share a machine slow each other even if they exchange nothing.
+    unconnected: dict[int, list[Report]] = {ranks: [] for ranks in args.ranks}
+    for ranks in args.ranks * args.repeats:
+        connected[ranks].append(train(["mpirun", "-n", str(ranks), args.kermes], shares[1], args.rounds))
+        if ranks > 1:
+            unconnected[ranks].append(train([args.kermes], shares[ranks], args.rounds, copies=ranks))
+    if len({run["model_hash"] for runs in connected.values() for run in runs}) > 1:
         sys.exit("the models differ")
-    work = reports[0]["train_s"] * reports[0]["ranks"]
-    rows = [
-        [
-            str(report["ranks"]),
-            tables.three_digits(report["train_s"]),
-            f"{work / report['ranks'] / report['train_s']:.0%}",
-            f"{report['collectives'] / args.rounds:.1f}",
-            f"{report['bytes'] / args.rounds / 1e6:.1f}",
-        ]
-        for report in reports
-    ]
-    print(tables.markdown(["Ranks", "Seconds", "Efficiency", "Collectives a round", "MB a rank and round"], rows))
+
+    core_seconds = args.ranks[0] * median(seconds(connected[args.ranks[0]]))
+    rows = [table_row(connected[ranks], unconnected[ranks], core_seconds, args.rounds) for ranks in args.ranks]
+    print(tables.markdown(HEADINGS, rows))
 
 
 if __name__ == "__main__":
