@@ -4,7 +4,8 @@ set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(kermes_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules} EXPORT_NAME fortran)
 target_include_directories(kermes_fortran PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
                            INTERFACE $<BUILD_INTERFACE:${modules}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kermes>)
-target_link_libraries(kermes_fortran PRIVATE kermes)
+# A program links Kokkos's libraries too: on a node without a GPU driver, only they bring the driver's stub.
+target_link_libraries(kermes_fortran PRIVATE kermes INTERFACE $<LINK_ONLY:Kermes::kermes>)
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   # Without -frecursive, large local variables are static, and so shared among threads.
   target_compile_options(kermes_fortran PRIVATE -frecursive -Wall -Wextra $<$<BOOL:${KERMES_WARNINGS_AS_ERRORS}>:-Werror>)
