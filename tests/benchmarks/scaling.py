@@ -7,26 +7,27 @@ import subprocess
 import sys
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import h5py
 import tables
 import workloads
+from measuring import Result
 
-Report = dict[str, Any]
 HEADINGS = ["Ranks", "Seconds", "Range", "Efficiency", "Unconnected", "Collectives a round", "MB a rank and round"]
 
 
-def write_share(folder: Path, shares: int) -> Path:
-    path = folder / f"one-in-{shares}.h5"
-    with h5py.File(path, "w") as file:
-        for key in ("x", "y"):
-            values = workloads.read("tall", folder, key)
-            file[key] = values[: len(values) // shares]
-    return path
+def write_shares(folder: Path, rank_counts: set[int]) -> dict[int, Path]:
+    """For each count of ranks, a file with one rank's share of the rows."""
+    arrays = {key: workloads.read("tall", folder, key) for key in ("x", "y")}
+    paths = {ranks: folder / f"one-in-{ranks}.h5" for ranks in rank_counts}
+    for ranks, path in paths.items():
+        with h5py.File(path, "w") as file:
+            for key, values in arrays.items():
+                file[key] = values[: len(values) // ranks]
+    return paths
 
 
-def train(command: list[str], rows: Path, rounds: int, copies: int = 1) -> Report:
+def train(command: list[str], rows: Path, rounds: int, copies: int = 1) -> Result:
     """Runs so many copies of the job at once, and returns the report of the slowest."""
     settings = {**workloads.WORKLOADS["tall"].params, "num_round": rounds, "nthread": 1}
     options = ["--quiet", *(f"{key}={value}" for key, value in settings.items())]
@@ -38,16 +39,16 @@ def train(command: list[str], rows: Path, rounds: int, copies: int = 1) -> Repor
     statuses = [job.wait() for job in jobs]
     if any(statuses):
         sys.exit(f"{' '.join(command)} failed")
-    slowest: Report = max((json.loads(report.read_text()) for report in reports), key=lambda run: run["train_s"])
+    slowest: Result = max((json.loads(report.read_text()) for report in reports), key=lambda run: run["train_s"])
     print(json.dumps({**slowest, "copies": copies}), file=sys.stderr, flush=True)
     return slowest
 
 
-def seconds(runs: list[Report]) -> list[float]:
+def seconds(runs: list[Result]) -> list[float]:
     return sorted(run["train_s"] for run in runs)
 
 
-def table_row(connected: list[Report], unconnected: list[Report], core_seconds: float, rounds: int) -> list[str]:
+def table_row(connected: list[Result], unconnected: list[Result], core_seconds: float, rounds: int) -> list[str]:
     times, report = seconds(connected), connected[0]
     ideal = core_seconds / report["ranks"]
     return [
@@ -72,10 +73,10 @@ def main() -> None:
     args = parser.parse_args()
 
     folder = workloads.lay_out("tall", args.scale, args.data)
-    shares = {ranks: write_share(folder, ranks) for ranks in {1, *args.ranks}}
-    connected: dict[int, list[Report]] = {ranks: [] for ranks in args.ranks}
+    shares = write_shares(folder, {1, *args.ranks})
+    connected: dict[int, list[Result]] = {ranks: [] for ranks in args.ranks}
     # Processes that share a machine slow each other even if they exchange nothing.
-    unconnected: dict[int, list[Report]] = {ranks: [] for ranks in args.ranks}
+    unconnected: dict[int, list[Result]] = {ranks: [] for ranks in args.ranks}
     for ranks in args.ranks * args.repeats:
         connected[ranks].append(train(["mpirun", "-n", str(ranks), args.kermes], shares[1], args.rounds))
         if ranks > 1:
