@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The checks that need no build: clang-format, shellcheck, ruff and mypy.
+# The checks that need no build: clang-format, shellcheck, ruff, mypy and Doxygen.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/packages.sh
-install_missing git clang-format shellcheck python3-venv
+install_missing git clang-format shellcheck python3-venv doxygen
 
 tools=build/python-tools
 if [ ! -x $tools/bin/mypy ]; then
@@ -18,3 +18,4 @@ each 'shellcheck --external-sources' '*.sh' .ci/run
 each "$tools/bin/ruff check --quiet" '*.py'
 each "$tools/bin/ruff format --check --quiet" '*.py'
 each "$tools/bin/mypy" '*.py' ':!tests'
+KERMES_REFERENCE=build/reference doxygen cmake/Doxyfile

@@ -20,6 +20,23 @@ if(NOT TARGET nlohmann_json::nlohmann_json)
   find_package(nlohmann_json 3.10 REQUIRED)
 endif()
 
+# netCDF-C has a CMake package in only some of its builds. Only the command and the tests link it.
+if((KERMES_COMMAND OR KERMES_TESTS) AND (NOT DEFINED KERMES_NETCDF OR KERMES_NETCDF))
+  find_path(NETCDF_INCLUDE_DIR netcdf.h HINTS ${netCDF_ROOT} ENV NETCDF_DIR PATH_SUFFIXES include)
+  find_library(NETCDF_LIBRARY netcdf HINTS ${netCDF_ROOT} ENV NETCDF_DIR PATH_SUFFIXES lib lib64)
+  if(NETCDF_INCLUDE_DIR AND NETCDF_LIBRARY)
+    set(has_netcdf ON)
+  elseif(KERMES_NETCDF)
+    message(FATAL_ERROR "KERMES_NETCDF is on, but netCDF-C was not found; set netCDF_ROOT to its prefix")
+  endif()
+endif()
+option(KERMES_NETCDF "Read NetCDF data files with netCDF-C" ${has_netcdf})
+add_library(kermes_netcdf INTERFACE)
+if(has_netcdf)
+  target_include_directories(kermes_netcdf SYSTEM INTERFACE ${NETCDF_INCLUDE_DIR})
+  target_link_libraries(kermes_netcdf INTERFACE ${NETCDF_LIBRARY})
+endif()
+
 # Inside another project, Fortran is on where that project uses it.
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED KERMES_FORTRAN)
   include(CheckLanguage)

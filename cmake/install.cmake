@@ -6,6 +6,14 @@ foreach(directory IN LISTS kermes_public_includes)
   install(DIRECTORY ${directory}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
 
+# Builds all that `cmake --install` needs, and no test.
+add_custom_target(kermes_installed)
+foreach(target IN ITEMS kermes kermes_fortran kermes_command)
+  if(TARGET ${target})
+    add_dependencies(kermes_installed ${target})
+  endif()
+endforeach()
+
 configure_package_config_file(cmake/KermesConfig.cmake.in KermesConfig.cmake INSTALL_DESTINATION ${package_directory})
 write_basic_package_version_file(KermesConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT KermesTargets NAMESPACE Kermes:: DESTINATION ${package_directory})

@@ -41,14 +41,14 @@ has_kokkos() {
 }
 
 if command -v apt-get >/dev/null; then
-  install_missing g++ gfortran cmake ninja-build git dpkg-dev xz-utils python3 procps \
-    libhdf5-dev libopenmpi-dev openmpi-bin libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  install_missing g++ gfortran cmake ninja-build git dpkg-dev xz-utils python3 procps pkgconf \
+    libhdf5-dev libnetcdf-dev libopenmpi-dev openmpi-bin libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
   has_kokkos "$@" || build_kokkos
 elif ! has_kokkos "$@"; then
   cat >&2 <<'TEXT'
 Kokkos was not found. Install the dependencies in one of these ways, then run this again:
-  spack install kokkos+openmp kokkos-kernels hdf5 openmpi cli11 nlohmann-json googletest cmake ninja  (then spack load them)
-  conda install -c conda-forge kokkos hdf5 openmpi cli11 nlohmann_json gtest gmock cmake ninja cxx-compiler
+  spack install kokkos+openmp kokkos-kernels hdf5 netcdf-c openmpi cli11 nlohmann-json googletest cmake ninja  (then spack load them)
+  conda install -c conda-forge kokkos hdf5 libnetcdf openmpi cli11 nlohmann_json gtest gmock cmake ninja cxx-compiler
 With conda-forge, which has no Kokkos Kernels, add -DKERMES_KOKKOS_KERNELS=OFF.
 TEXT
   exit 1

@@ -6,6 +6,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Installed programs find the library relative to themselves, so the prefix can move.
 file(RELATIVE_PATH programs_to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -52,7 +53,11 @@ function(kermes_objects name)
   target_link_libraries(kermes_${name} PRIVATE ${part_LINK})
   # Fused or reordered arithmetic would give each backend its own bits.
   target_compile_options(kermes_${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
-  if(part_KOKKOS)
+  # With CMAKE_UNITY_BUILD, a part parses Kokkos once. Other files stay apart, where a missing include shows.
+  set_target_properties(kermes_${name} PROPERTIES UNITY_BUILD_CODE_AFTER_INCLUDE "#undef KERMES_INSTANTIATE")
+  if(NOT part_KOKKOS)
+    set_target_properties(kermes_${name} PROPERTIES UNITY_BUILD OFF)
+  else()
     target_link_libraries(kermes_${name} PRIVATE Kokkos::kokkos)
     if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
       target_compile_options(kermes_${name} PRIVATE --fmad=false)

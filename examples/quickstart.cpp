@@ -1,4 +1,5 @@
-// Learns an equation of state from samples, saves it, loads it, and calls it inside a Kokkos kernel.
+// Learns an equation of state from samples, as a smooth tree and as boosted trees. For each it saves the model,
+// loads it, and calls it inside a Kokkos kernel.
 #include <cmath>
 #include <cstdio>
 #include <kermes/kermes.hpp>
@@ -39,6 +40,26 @@ double relative_error(Exec const& exec, kermes::Predictor const& closure, Gas co
   return total / cells;
 }
 
+double learn_and_use(Exec const& exec, Gas const& known, Gas const& fresh, kermes::Parameters const& parameters,
+                     char const* file) {
+  Kokkos::Timer timer;
+  kermes::Dataset const data(exec, kermes::fields(known.density, known.energy), known.pressure);
+  kermes::Model const model = kermes::train(exec, data, parameters);
+  std::printf("booster=%s: trained on %d rows in %.2f s (%s)\n", parameters.booster.c_str(),
+              known.density.extent_int(0), timer.seconds(), Exec::name());
+
+  kermes::save(model, file);
+  kermes::Forest const forest(exec, kermes::load(file));
+  std::printf("  Saved and loaded %s\n", file);
+
+  timer.reset();
+  int const cells = fresh.density.extent_int(0);
+  double const error = relative_error(exec, forest.predictor(), fresh);
+  std::printf("  Predicted %d new cells inside a kernel: %.1f million a second, mean relative error %.1e\n", cells,
+              1e-6 * cells / timer.seconds(), error);
+  return error;
+}
+
 int main(int argc, char** argv) try {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   Exec const exec;
@@ -46,20 +67,9 @@ int main(int argc, char** argv) try {
   Gas const known = make_gas(exec, 0, samples), fresh = make_gas(exec, samples, cells);
   exec.fence();
 
-  Kokkos::Timer timer;
-  kermes::Dataset const data(exec, kermes::fields(known.density, known.energy), known.pressure);
-  kermes::Model const model = kermes::train(exec, data, {{"num_round", "100"}, {"eta", "0.2"}});
-  std::printf("Trained %d rounds on %d rows in %.2f s (%s)\n", model.rounds(), samples, timer.seconds(), Exec::name());
-
-  kermes::save(model, "closure.h5");
-  kermes::Forest const forest(exec, kermes::load("closure.h5"));
-  std::printf("Saved and loaded closure.h5\n");
-
-  timer.reset();
-  double const error = relative_error(exec, forest.predictor(), fresh);
-  std::printf("Predicted %d new cells inside a kernel: %.1f million a second, mean error %.2f%%\n", cells,
-              1e-6 * cells / timer.seconds(), 100 * error);
-  return error < 0.02 ? 0 : 1;
+  double const smooth = learn_and_use(exec, known, fresh, {{"booster", "smooth"}}, "closure.h5");
+  double const boosted = learn_and_use(exec, known, fresh, {{"num_round", "100"}, {"eta", "0.2"}}, "boosted.h5");
+  return smooth < 1e-9 && boosted < 0.02 ? 0 : 1;
 } catch (kermes::Error const& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

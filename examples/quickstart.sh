@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Sets up, builds the command and the examples into build/, and runs them there. Arguments go to CMake.
+# Sets up, builds the libraries, the command and the examples into build/, and runs them there. Arguments go to CMake.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cmake/setup.sh "$@"
-cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target kermes_command quickstart saha
+cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+  --target kermes_installed quickstart saha
 
 export OMP_PROC_BIND=${OMP_PROC_BIND:-false}
 cd build

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/backend/platform.hpp>
+#include <kermes/detail/backend/platform.hpp>
 
 #if defined(__CUDA_ARCH__) && !defined(KERMES_PORTABLE_KERNELS)
 #define KERMES_CUDA_PASS

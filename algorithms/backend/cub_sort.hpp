@@ -12,6 +12,7 @@ namespace kermes::detail {
 using CudaBytes = Array<char, Kokkos::Cuda>;
 
 inline void check_cub(cudaError_t status) {
+  note_unrecorded_work();
   if (status != cudaSuccess) fail("a CUB call failed: ", cudaGetErrorString(status));
 }
 

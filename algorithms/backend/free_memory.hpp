@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <kermes/backend/platform.hpp>
+#include <kermes/detail/backend/platform.hpp>
 #include <limits>
 
 namespace kermes::detail {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <Kokkos_Core.hpp>
 
 namespace kermes::detail {
@@ -10,6 +13,16 @@ inline bool kokkos_has_stopped() {
   return Kokkos::is_finalized();
 #else
   return false;
+#endif
+}
+
+/// The cores that this process was given. With OMP_PROC_BIND, OpenMP has already tied the first thread to one of them.
+inline int usable_cores() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_num_procs();
+#else
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : int(sysconf(_SC_NPROCESSORS_CONF));
 #endif
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
+#include "backend/launch.hpp"
 
 // A radix sort and a scan for any backend: each thread works through one block in order.
 namespace kermes::detail {
@@ -34,8 +34,8 @@ struct Blocks {
   template <class Exec>
   Blocks(Exec const& exec, std::int64_t item_count)
       : items(item_count),
-        count(least<std::int64_t>(divide_up<std::int64_t>(items, on_host<Exec> ? 16384 : 1024),
-                                  on_host<Exec> ? exec.concurrency() : 4096)) {}
+        count(min<std::int64_t>(divide_up<std::int64_t>(items, on_host<Exec> ? 16384 : 1024),
+                                on_host<Exec> ? exec.concurrency() : 4096)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t begin(std::int64_t block) const { return items * block / count; }
 };
@@ -82,7 +82,7 @@ void sort_pairs(Exec const& exec, Array<char, Exec>& storage, Pairs<Key> pairs, 
   Pairs<Key> to = spare_pairs(exec, storage, pairs, count, (counter_blocks.items + counter_blocks.count) * 8, &extra);
   auto* const places = reinterpret_cast<std::uint64_t*>(extra);
   for (int shift = 0; shift < bits; shift += radix_bits) {
-    Key const mask = (Key(1) << least(radix_bits, bits - shift)) - 1;
+    Key const mask = (Key(1) << min(radix_bits, bits - shift)) - 1;
     for_each(
         exec, "kermes::count_digits", blocks.count, KOKKOS_LAMBDA(std::int64_t block) {
           std::uint32_t counts[radix] = {};

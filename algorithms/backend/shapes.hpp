@@ -1,37 +1,38 @@
 #pragma once
 
-#include <kermes/backend/platform.hpp>
+#include <kermes/detail/backend/platform.hpp>
 
 namespace kermes::detail {
 
 /// How many of `rows` each team should take, so that there are a few teams for each processor. A host thread gets only
 /// one team while its rows are few: ending a team means meeting the other threads' caches.
 template <class Exec>
-int rows_per_team(Exec const& exec, std::int64_t rows, int fewest, int most) {
+int rows_per_team(Exec const& exec, std::int64_t rows, int min_rows, int max_rows) {
   std::int64_t const threads = exec.concurrency();
-  std::int64_t const teams = on_host<Exec> ? threads * least<std::int64_t>(1 + rows / (threads * 32768), 4)
-                                           : greatest<std::int64_t>(threads / 256, 1);
-  return int(least<std::int64_t>(greatest<std::int64_t>(divide_up(rows, teams), fewest), most));
+  std::int64_t const teams = on_host<Exec> ? threads * min<std::int64_t>(1 + rows / (threads * 32768), 4)
+                                           : max<std::int64_t>(threads / 256, 1);
+  return int(min<std::int64_t>(max<std::int64_t>(divide_up(rows, teams), min_rows), max_rows));
 }
 
-/// How many of a group's `lanes` one team of the split search takes, when there are `groups` to search.
+/// How many of a group's `features` one team of the split search takes, when there are `groups` to search.
 /// A host's vectors span them all. A device cuts few groups finely, to wait less, and many coarsely, to do less.
 template <class Exec>
-int lanes_per_team(Exec const& exec, std::int64_t groups, int lanes) {
-  if (on_host<Exec>) return lanes;
+int features_per_team(Exec const& exec, std::int64_t groups, int features) {
+  if (on_host<Exec>) return features;
   int taken = 1;
-  while (taken < lanes && groups * lanes / taken > exec.concurrency() / 1024) taken *= 2;
+  while (taken < features && groups * features / taken > exec.concurrency() / 1024) taken *= 2;
   return taken;
 }
 
-/// The team shares the calls body(row, lane). Adjacent device threads, or a host's inner loop, take adjacent lanes.
+/// The team shares the calls body(row, feature). Adjacent device threads, or a host's inner loop, take adjacent
+/// features.
 template <class Team, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void share_cells(Team const& team, int rows, int lanes, Body const& body) {
+KOKKOS_FORCEINLINE_FUNCTION void team_for_cells(Team const& team, int rows, int features, Body const& body) {
   if constexpr (Team::is_host) {
     for (int row = 0; row < rows; ++row)
-      for (int lane = 0; lane < lanes; ++lane) body(row, lane);
+      for (int feature = 0; feature < features; ++feature) body(row, feature);
   } else {
-    for (int cell = team.rank(); cell < rows * lanes; cell += Team::size) body(cell / lanes, cell % lanes);
+    for (int cell = team.rank(); cell < rows * features; cell += Team::size) body(cell / features, cell % features);
   }
 }
 

@@ -21,11 +21,11 @@ struct SortByCounting {
     std::int64_t const begin = offsets[team.index()];
     auto const size = int(offsets[team.index() + 1] - begin), padded = divide_up(size, vector) * vector;
     Pairs<Key> const unsorted{scratch.keys, pairs.values ? scratch.values : nullptr};
-    share(team, 0, size, [&](int i) { unsorted.put(i, pairs, begin + i); });
-    share(team, size, padded, [&](int i) { scratch.keys[i] = ~Key(0); });
+    team_for(team, 0, size, [&](int i) { unsorted.put(i, pairs, begin + i); });
+    team_for(team, size, padded, [&](int i) { scratch.keys[i] = ~Key(0); });
     team.barrier();
     with_widest_vectors([&] {
-      share(team, 0, size, [&](int i) {
+      team_for(team, 0, size, [&](int i) {
         Key const key = scratch.keys[i];
         int place = 0;
         for (int j = 0; j < padded; ++j) place += (scratch.keys[j] < key) | ((scratch.keys[j] == key) & (j < i));

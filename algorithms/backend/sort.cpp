@@ -3,7 +3,7 @@
 #include "backend/portable_sort.hpp"
 #include "backend/short_sort.hpp"
 
-#if defined(KOKKOS_ENABLE_CUDA) && !defined(KERMES_PORTABLE_KERNELS)
+#ifdef KERMES_TUNED_FOR_CUDA
 #include "backend/cub_sort.hpp"
 #endif
 

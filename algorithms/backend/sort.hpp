@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
+#include "backend/launch.hpp"
 
 namespace kermes::detail {
 

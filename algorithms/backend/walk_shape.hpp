@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/backend/platform.hpp>
+#include <kermes/detail/backend/platform.hpp>
 
 namespace kermes::detail {
 
@@ -8,14 +8,14 @@ namespace kermes::detail {
 /// fit, several threads share one and take different trees. A thread walks several trees at once.
 template <bool OnHost>
 struct WalkShape {
-  static constexpr int threads = 256, rows = 1, rows_in_registers = 1, most_groups = 1, trees = 8, vector_levels = 0;
-  static constexpr int scratch_keys = 8192, copies = 1, slots_in_flight = 8;
+  static constexpr int threads = 256, rows = 1, rows_in_registers = 1, max_groups = 1, trees = 8, vector_levels = 0;
+  static constexpr int scratch_keys = 8192, copies = 1, used_features_in_flight = 8;
 
   int team_rows;  // a power of two; 0 if not even a few rows fit
 
-  static WalkShape for_slots(int slots) {
+  static WalkShape for_used_features(int used_features) {
     int fit = threads;
-    while (std::int64_t(fit) * slots > scratch_keys) fit /= 2;
+    while (std::int64_t(fit) * used_features > scratch_keys) fit /= 2;
     return {fit < 4 ? 0 : fit};
   }
   static WalkShape unstaged() { return {threads}; }
@@ -28,8 +28,8 @@ struct WalkShape {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* keys_of(std::uint32_t* scratch, int row, int) const {
     return scratch + row;
   }
-  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int, int slot, std::uint32_t key) const {
-    keys[slot * team_rows] = key;
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int, int used_feature, std::uint32_t key) const {
+    keys[used_feature * team_rows] = key;
   }
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load(std::uint32_t const* keys, int, std::uint32_t probe) const {
     std::uint32_t const bytes = (probe & ~1U) * std::uint32_t(2 * team_rows);  // one multiply-add to the address
@@ -41,14 +41,14 @@ struct WalkShape {
 /// Each key is stored for both probes.
 template <>
 struct WalkShape<true> {
-  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, most_groups = 8, trees = 1, vector_levels = 4;
-  static constexpr int scratch_keys = 65536, copies = 2, slots_in_flight = 1;
+  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, max_groups = 8, trees = 1, vector_levels = 4;
+  static constexpr int scratch_keys = 65536, copies = 2, used_features_in_flight = 1;
 
   int team_rows;  // whole groups; 0 if not one fits
 
-  static WalkShape for_slots(int slots) {
-    std::int64_t const group_keys = std::int64_t(greatest(slots, 1)) * copies * rows;
-    return {rows * least(int(scratch_keys / group_keys), int(most_groups))};
+  static WalkShape for_used_features(int used_features) {
+    std::int64_t const group_keys = std::int64_t(max(used_features, 1)) * copies * rows;
+    return {rows * min(int(scratch_keys / group_keys), int(max_groups))};
   }
   static WalkShape unstaged() { return {rows}; }
 
@@ -57,11 +57,11 @@ struct WalkShape<true> {
   KOKKOS_FORCEINLINE_FUNCTION constexpr int first_row(int) const { return 0; }
   KOKKOS_FORCEINLINE_FUNCTION int thread_rows() const { return team_rows; }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* keys_of(std::uint32_t* scratch, int row, int slots) const {
-    return scratch + std::size_t(row) * slots * copies;
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* keys_of(std::uint32_t* scratch, int row, int used_features) const {
+    return scratch + std::size_t(row) * used_features * copies;
   }
-  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int row, int slot, std::uint32_t key) const {
-    std::uint32_t* const both = keys + std::size_t(slot) * copies * rows;
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint32_t* keys, int row, int used_feature, std::uint32_t key) const {
+    std::uint32_t* const both = keys + std::size_t(used_feature) * copies * rows;
     both[row] = key;
     both[rows + row] = key + 1;
   }
@@ -69,5 +69,8 @@ struct WalkShape<true> {
     return keys[std::size_t(probe) * rows + row];
   }
 };
+
+template <class Exec>
+using WalkShapeFor = WalkShape<on_host<Exec>>;
 
 }  // namespace kermes::detail

@@ -1,87 +1,80 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
-#include <kermes/targets.hpp>
-
-#include "binning/survey.hpp"
+#include "binning/sample.hpp"
 
 namespace kermes::detail {
 
-struct DrawRows {
-  RowIds ids;
-  std::uint32_t* draws;
+/// A value between two others, that the upper reaches and the lower does not.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real midway(double below, double above) {
+  auto const middle = Real(below / 2 + above / 2);
+  return middle > below ? middle : Real(above);
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
-    draws[row] = std::uint32_t(Random(0, 0, Purpose::bin_edges).bits(ids(row)));
-  }
+/// The cuts of some columns. A cut is the lowest value of a bin; the first bin has none.
+struct Cuts {
+  std::int64_t const* offsets;  // the room between two is the most bins that the column may have
+  std::uint64_t* wide_keys;
+  std::uint32_t* keys;  // of no use for a double
+  std::int32_t* counts;
+  std::uint8_t* doubles;  // set already where a column must be a double
 };
 
-/// Collects the keys of each column's sample: the values in rows whose draw is below the column's limit.
-/// Without `keys` it only advances the cursors, which counts them.
-struct SampleRun {
-  std::uint32_t const* draws;
-  std::int64_t const* draw_limits;
-  std::int64_t* cursors;
-  std::uint32_t* keys;
-  std::uint32_t* rows;  // may be null
-
-  template <class Raw>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(CodedMatrix const& x, int column, std::int64_t first, std::int64_t end,
-                                              Raw const& raw) const {
-    std::int64_t const limit = draw_limits[column];
-    auto const sampled = [&](std::int64_t row) { return draws[row] < limit && !is_nan(raw(row)); };
-    std::int64_t count = 0;
-    for (std::int64_t row = first; row < end; ++row) count += sampled(row);
-    if (count == 0) return;
-    std::int64_t at = fetch_add(&cursors[column], count);
-    for (std::int64_t row = first; keys && row < end; ++row) {
-      if (!sampled(row)) continue;
-      if (rows) rows[at] = std::uint32_t(row);
-      keys[at++] = key_of(x.coded(column, raw(row)));
-    }
-  }
-};
-
-/// Finds a column's cuts from its sorted sample. A cut is the first value of a bin; the lowest bin has none.
+/// Finds a column's cuts from its sorted sample, and whether float32 would blur them.
+template <class Key>
 struct ChooseCuts {
-  std::uint32_t const* keys;
-  std::int64_t const* offsets;
-  // The rest begin at the first sampled column.
-  Extremes const* extremes;
-  std::int64_t const* cut_offsets;  // the room between two is the most cuts that the column may have
-  std::uint32_t* cuts;
-  std::int32_t* cut_counts;
+  SortedKeys<Key> sample;
+  Cuts cuts;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t column) const {
-    std::int64_t const begin = offsets[column], end = offsets[column + 1];
-    auto const room = int(cut_offsets[column + 1] - cut_offsets[column]);
-    std::uint32_t* const mine = cuts + cut_offsets[column];
-    auto const after = [&](std::int64_t from, std::uint32_t key) {
-      if (from == end || keys[from] > key) return from;
-      return partition_point(from, end, [&](std::int64_t i) { return keys[i] <= key; });
-    };
+    std::int64_t const begin = sample.offsets[column], end = sample.offsets[column + 1];
+    int const room = int(cuts.offsets[column + 1] - cuts.offsets[column]) - 1;
+    std::uint64_t* const places = cuts.wide_keys + cuts.offsets[column];  // in the sample, until they become keys
+    auto const& keys = sample.keys;
 
-    // Every distinct value gets a bin if they fit, with the extremes that the sample may have missed.
+    // Every distinct value gets a bin if they fit.
     int count = 0;
-    std::int64_t at = after(begin, extremes[column].lowest());
-    for (; at < end && count < room; at = after(at + 1, keys[at])) mine[count++] = keys[at];
-    if (at == end) {
-      std::uint32_t const last = count ? mine[count - 1] : extremes[column].lowest();
-      if (count < room && extremes[column].highest() > last) mine[count++] = extremes[column].highest();
-      cut_counts[column] = count;
-      return;
-    }
+    std::int64_t at = begin < end ? sample.after(column, begin, keys[begin]) : end;
+    for (; at < end && count < room; at = sample.after(column, at + 1, keys[at])) places[count++] = at;
 
     // Otherwise each bin takes an equal share of what is left, and a frequent value gets a bin of its own.
-    for (count = 0, at = begin; count < room;) {
-      std::int64_t const target = at + greatest<std::int64_t>(1, (end - at) / (room + 1 - count));
-      if (target >= end) break;
-      std::int64_t const first_equal = keys[target - 1] < keys[target] ? target : after(at, keys[target] - 1);
-      at = first_equal > at ? first_equal : after(at, keys[target]);
-      if (at == end) break;
-      mine[count++] = keys[at];
+    if (at < end)
+      for (count = 0, at = begin; count < room;) {
+        std::int64_t const target = at + max<std::int64_t>(1, (end - at) / (room + 1 - count));
+        if (target >= end) break;
+        std::int64_t const first_equal =
+            keys[target - 1] < keys[target] ? target : sample.after(column, at, keys[target] - 1);
+        at = first_equal > at ? first_equal : sample.after(column, at, keys[target]);
+        if (at == end) break;
+        places[count++] = at;
+      }
+
+    KOKKOS_ASSERT(count == 0 || count <= room);
+    cuts.counts[column] = count;
+    if (sizeof(Key) == sizeof(double) && blurs_as_float(begin, end, places, count)) cuts.doubles[column] = 1;
+    for (int i = 0; i < count; ++i) {
+      double const below = value_of_key(keys[places[i] - 1]), value = value_of_key(keys[places[i]]);
+      // Midway, a double's cut also suits rows that come as float32.
+      places[i] = wide_key_of(cuts.doubles[column] ? midway<double>(below, value) : narrow(value));
+      cuts.keys[cuts.offsets[column] + i] = key_of(narrow(value));
     }
-    cut_counts[column] = count;
+  }
+
+  /// Whether rounding would move most of one bin into the next, or a sixteenth of all values.
+  KOKKOS_INLINE_FUNCTION bool blurs_as_float(std::int64_t begin, std::int64_t end, std::uint64_t const* places,
+                                             int count) const {
+    auto const rounded = [&](std::int64_t at) { return narrow(value_of_key(sample.keys[at])); };
+    std::int64_t all_moved = 0;
+    for (int i = 0; i < count; ++i) {
+      std::int64_t const first = i ? std::int64_t(places[i - 1]) : begin;
+      auto const cut = std::int64_t(places[i]);
+      if (rounded(cut - 1) < rounded(cut)) continue;
+      std::int64_t const moved =
+          cut - partition_point(first, cut, [&](std::int64_t at) { return rounded(at) < rounded(cut); });
+      if (2 * moved > cut - first) return true;
+      all_moved += moved;
+    }
+    return 16 * all_moved > end - begin;
   }
 };
 

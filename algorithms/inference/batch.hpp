@@ -1,9 +1,9 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
-#include <kermes/inference/walk.hpp>
+#include <kermes/detail/inference/walk.hpp>
 
-#include "read_matrix.hpp"
+#include "backend/launch.hpp"
+#include "numerics/read_matrix.hpp"
 
 namespace kermes::detail {
 
@@ -32,12 +32,13 @@ struct Batch {
     return read_as<float>(base_values, base_type, row * base_row_stride + margin * base_column_stride);
   }
 
-  KOKKOS_INLINE_FUNCTION std::uint32_t key(std::int64_t row, std::uint32_t slot) const {
-    return input_key(forest.inputs[slot], value_at(x, row, forest.inputs[slot].column, absent));
+  KOKKOS_INLINE_FUNCTION std::uint32_t key(std::int64_t row, std::uint32_t used_feature) const {
+    return input_key(forest, used_feature, value_at(x, row, forest.inputs[used_feature].column, absent));
   }
 
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void with_output(std::int64_t row, Use const& use) const {
+    KOKKOS_ASSERT(row >= 0 && row < out.rows);
     if (out.is_double)
       use(Strided<double>{static_cast<double*>(out.values) + row * out.row_stride, out.column_stride});
     else

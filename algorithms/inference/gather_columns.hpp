@@ -4,17 +4,17 @@
 
 namespace kermes::detail {
 
-/// Writes rows by slots: this rank's features as they are, and zero bits for the others', ready to be summed.
+/// Writes rows by used features: this rank's features as they are, and zero bits for the others', ready to be summed.
 struct GatherColumns {
   Batch batch;
   std::int64_t first_row;
   int first_column;
-  double* values;
+  ArrayView<double> values;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
-    int const column = batch.forest.inputs[at % batch.forest.slots].column - first_column;
+    int const column = batch.forest.inputs[at % batch.forest.used_features].column - first_column;
     bool const mine = column >= 0 && column < batch.x.columns;
-    values[at] = mine ? value_at(batch.x, first_row + at / batch.forest.slots, column, batch.absent) : 0;
+    values[at] = mine ? value_at(batch.x, first_row + at / batch.forest.used_features, column, batch.absent) : 0;
   }
 };
 

@@ -8,6 +8,9 @@
 //   v * integral from 0 to 1 of P(t) (o - z) / f(t) dt,  where f(t) = z + t (o - z)
 // and P is the product of f over the path's features. The integrand is a polynomial, so a Gauss rule is exact, and one
 // pass over a tree serves all its leaves.
+// The nodes of all trees lie in one array, each with its parent and its share of the parent's cover, so the pass needs
+// no recursion. A thread explains one margin of one row. It keeps, as (depth, point of the rule), P and what each
+// branch changes, and adds to the row's output as it leaves a branch.
 namespace kermes::detail {
 
 /// Visits every node of one tree for one row, at `points_at_once` points of the rule.
@@ -26,7 +29,7 @@ class ShapWalk {
     set_passes(0, true);
     int node = tree.root;
     for (int depth = 0;; enter(node, depth)) {
-      if (nodes()[node].slot >= 0) {
+      if (nodes()[node].used_feature >= 0) {
         node = nodes()[node].left;
         ++depth;
         continue;
@@ -56,7 +59,7 @@ class ShapWalk {
   }
 
   KOKKOS_INLINE_FUNCTION bool goes_left(ShapNode const& split) const {
-    std::uint32_t const key = batch_.key(row_, split.slot);
+    std::uint32_t const key = batch_.key(row_, split.used_feature);
     if (key == missing_key) return split.missing_goes_left;
     return split.category_set < 0 ? key < split.threshold_key
                                   : !has_category(shap_.category_sets + split.category_set, key);
@@ -79,6 +82,7 @@ class ShapWalk {
   }
 
   KOKKOS_INLINE_FUNCTION void enter(int node, int depth) {
+    KOKKOS_ASSERT(depth > 0 && depth <= limits::depth);
     ShapNode const& here = nodes()[node];
     // A right child follows its sibling, whose bit tells which way the row goes.
     set_passes(depth, passes(here.earlier_depth) && (is_left(node) ? goes_left(nodes()[here.parent]) : !passes(depth)));
@@ -103,7 +107,7 @@ class ShapWalk {
 
   KOKKOS_INLINE_FUNCTION void add_leaf(int leaf, int leaf_depth, double value) {
     double weighted[points_at_once];
-    for (int q = 0; q < points_at_once; ++q) weighted[q] = value * products_[least(leaf_depth, int(stacked))][q];
+    for (int q = 0; q < points_at_once; ++q) weighted[q] = value * products_[min(leaf_depth, int(stacked))][q];
     for (int node = leaf, depth = leaf_depth; depth > stacked; node = nodes()[node].parent, --depth)
       for (int q = 0; q < points_at_once; ++q) weighted[q] *= effect(nodes()[node], depth, q).ratio;
     for (int node = leaf, depth = leaf_depth; depth > stacked; node = nodes()[node].parent, --depth) {

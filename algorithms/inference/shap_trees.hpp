@@ -7,8 +7,8 @@ namespace kermes::detail {
 /// A node, with what SHAP needs of the branch that leads to it.
 struct ShapNode {
   std::int32_t parent;
-  std::int32_t left;  // in a leaf, where its values begin
-  std::int32_t slot;  // -1 in a leaf
+  std::int32_t left;          // in a leaf, where its values begin
+  std::int32_t used_feature;  // -1 in a leaf
   std::int32_t feature;
   std::int32_t category_set;  // where it begins, or -1
   std::uint32_t threshold_key;

@@ -1,8 +1,10 @@
+#include "backend/largest.hpp"
+#include "collectives/combine.hpp"
 #include "metrics/curve.hpp"
 #include "metrics/linked_values.hpp"
 #include "metrics/metrics.hpp"
+#include "metrics/raw_labels.hpp"
 #include "numerics/exact_sums.hpp"
-#include "numerics/largest.hpp"
 #include "ranking/queries.hpp"
 
 // Metrics of the curve that all rows trace together: the two areas, and the approximate median significance.
@@ -10,7 +12,7 @@ namespace kermes::detail {
 namespace {
 
 /// The tally before the points that share the score of `last`.
-KOKKOS_INLINE_FUNCTION Tally before_step(CurvePoints const& points, std::int64_t last) {
+KOKKOS_INLINE_FUNCTION ClassWeights before_step(CurvePoints const& points, std::int64_t last) {
   bool const tied = last > 0 && points.keys[last - 1] == points.keys[last];
   return points.before(tied ? first_not_below(points.keys, 0, last, points.keys[last]) : last);
 }
@@ -21,8 +23,8 @@ struct StepArea {
 
   KOKKOS_INLINE_FUNCTION double operator()(int /*sum*/, std::int64_t point) const {
     if (!points.ends_step(point)) return 0;
-    Tally const before = before_step(points, point);
-    Tally const step = points.before(point + 1) - before;
+    ClassWeights const before = before_step(points, point);
+    ClassWeights const step = points.before(point + 1) - before;
     if (under_precision) return precision_area(before, step);
     return double(step.negative) * double(2 * before.positive + step.positive) / 2;
   }
@@ -38,15 +40,15 @@ struct Significance {
 
   KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t point) const {
     if (!points.ends_step(point)) return 0;
-    Tally const before = before_step(points, point);
-    Tally const after = points.before(point + 1);
+    ClassWeights const before = before_step(points, point);
+    ClassWeights const after = points.before(point + 1);
     if (selected == 0 ? after.rows == all_rows : selected <= before.rows || selected > after.rows) return 0;
     double const share = selected == 0 ? 1 : double(selected - before.rows) / double(after.rows - before.rows);
     double const signal = (double(before.positive) + share * double(after.positive - before.positive)) / weight_scale;
     double const background =
         10 + (double(before.negative) + share * double(after.negative - before.negative)) / weight_scale;
     return bits_as<std::int64_t>(
-        square_root(greatest(0.0, 2 * ((signal + background) * log1p(signal / background) - signal))));
+        square_root(max(0.0, 2 * ((signal + background) * log1p(signal / background) - signal))));
   }
 };
 
@@ -74,20 +76,21 @@ class CurveMetric final : public Metric<Exec> {
       CurvePoints const points = curve_.trace(exec, rows, targets_.rows);
       double const weight = by_class_ && choice_.measure == Measure::auc ? double(curve_.total().positive) : 1;
       double const value = choice_.measure == Measure::ams ? significance(exec, points) : area(exec, points);
+      if (weight == 0) continue;  // a class that these rows lack
       if (is_nan(value)) return value;
       sum += weight * value;
       weights += weight;
     }
-    return sum / weights;
+    return weights > 0 ? sum / weights : not_a_number();
   }
 
  private:
   double area(Exec const& exec, CurvePoints const& points) {
-    Tally const total = curve_.total();
+    ClassWeights const total = curve_.total();
     if (total.positive == 0 || total.negative == 0) return not_a_number();
     bool const under_precision = choice_.measure == Measure::aucpr;
     double const sum = sum_(exec, "kermes::curve_area", points.count, StepArea{points, under_precision})[0];
-    return least(sum / double(total.positive) / (under_precision ? 1 : double(total.negative)), 1.0);
+    return min(sum / double(total.positive) / (under_precision ? 1 : double(total.negative)), 1.0);
   }
 
   double significance(Exec const& exec, CurvePoints const& points) {
@@ -110,9 +113,10 @@ class CurveMetric final : public Metric<Exec> {
 }  // namespace
 
 template <class Exec>
-auto Metrics<Exec>::curve(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& targets) -> Made {
+auto Metrics<Exec>::curve(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& scaled) -> Made {
   auto const& settings = choice.settings;
-  if (choice.measure != Measure::ams && has_queries(targets)) return ranking(exec, choice, targets);
+  if (choice.measure != Measure::ams && has_queries(scaled)) return ranking(exec, choice, scaled);
+  Targets<Exec> const targets = labels_to_rank_by(exec, choice, scaled);
   bool const by_class = settings.margins > 1 && targets.labels.extent(0) == 1;
   require_label_columns(targets, settings.name, by_class ? 1 : settings.margins);
   LabelRule const rule = choice.measure == Measure::ams ? LabelRule::binary() : LabelRule::probability();

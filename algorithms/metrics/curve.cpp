@@ -1,7 +1,8 @@
 #include "metrics/curve.hpp"
 
 #include <algorithm>
-#include "collectives.hpp"
+
+#include "collectives/combine.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -10,25 +11,25 @@ struct RowSource {
   ScoredRows rows;
 
   KOKKOS_INLINE_FUNCTION std::uint32_t key(std::int64_t row) const { return ~key_of(rows.scores[row]); }
-  KOKKOS_INLINE_FUNCTION Tally tally(std::int64_t row) const {
+  KOKKOS_INLINE_FUNCTION ClassWeights tally(std::int64_t row) const {
     double const weight = rows.weights(row) * rows.weight_scale;
     double const share =
         rows.positive_class < 0 ? rows.labels[row] : float(int(rows.labels[row]) == rows.positive_class);
-    return {std::int64_t(weight * share), std::int64_t(weight * (1 - share)), 1};
+    return {std::int64_t(weight * share), std::int64_t(weight * (1 - share)), weight > 0};
   }
 };
 
 /// All of a rank's rows that have one score.
 struct Step {
   std::int64_t key;
-  Tally tally;
+  ClassWeights tally;
 };
 
 struct StepSource {
-  Step const* steps;
+  ArrayView<Step const> steps;
 
   KOKKOS_INLINE_FUNCTION std::uint32_t key(std::int64_t i) const { return std::uint32_t(steps[i].key); }
-  KOKKOS_INLINE_FUNCTION Tally tally(std::int64_t i) const { return steps[i].tally; }
+  KOKKOS_INLINE_FUNCTION ClassWeights tally(std::int64_t i) const { return steps[i].tally; }
 };
 
 template <class T>
@@ -68,7 +69,7 @@ std::vector<Step> deal_by_score(Communicator const& ranks, std::vector<Step> con
   std::size_t const stride = total / (samples_per_rank * size) + 1;
   std::string mine;
   for (std::size_t i = stride * ranks.rank() / size; i < steps.size(); i += stride) append(mine, steps[i].key);
-  auto samples = joined<std::int64_t>(ranks.transport()->gather(mine));
+  auto samples = joined<std::int64_t>(Access::transport(ranks)->gather(mine));
   std::sort(samples.begin(), samples.end());
 
   std::vector<std::string> outgoing(size);
@@ -77,11 +78,11 @@ std::vector<Step> deal_by_score(Communicator const& ranks, std::vector<Step> con
     while (passed < samples.size() && samples[passed] < step.key) ++passed;
     append(outgoing[passed * size / (samples.size() + 1)], step);
   }
-  return joined<Step>(ranks.transport()->exchange(outgoing));
+  return joined<Step>(Access::transport(ranks)->exchange(outgoing));
 }
 
 template <class Exec>
-Tally end_of(Exec const& exec, CurvePoints const& points) {
+ClassWeights end_of(Exec const& exec, CurvePoints const& points) {
   auto const last = [&](int part) {
     return to_host(exec, points.sums + part * (points.count + 1) + points.count, 1)[0];
   };
@@ -96,24 +97,23 @@ CurvePoints Curve<Exec>::sort(Exec const& exec, Source const& source, std::int64
   make_room(exec, "kermes::curve_keys", keys_, count);
   make_room(exec, "kermes::curve_order", order_, count);
   make_room(exec, "kermes::curve_sums", sums_, 3 * (count + 1));
-  std::uint32_t* const keys = keys_.data();
-  std::uint32_t* const order = order_.data();
-  std::int64_t* const sums = sums_.data();
+  auto const keys = keys_, order = order_;
+  auto const sums = sums_;
   for_each(
       exec, "kermes::curve_keys", count, KOKKOS_LAMBDA(std::int64_t i) {
         keys[i] = source.key(i);
         order[i] = std::uint32_t(i);
       });
-  sorter_.sort(exec, keys, order, count);
+  sorter_.sort(exec, keys.data(), order.data(), count);
   for_each(
       exec, "kermes::curve_tallies", count + 1, KOKKOS_LAMBDA(std::int64_t point) {
-        Tally const tally = point < count ? source.tally(order[point]) : Tally{0, 0, 0};
+        ClassWeights const tally = point < count ? source.tally(order[point]) : ClassWeights{0, 0, 0};
         sums[point] = tally.positive;
         sums[count + 1 + point] = tally.negative;
         sums[2 * (count + 1) + point] = tally.rows;
       });
-  for (int part = 0; part < 3; ++part) sorter_.exclusive_sum(exec, sums + part * (count + 1), count + 1);
-  return {count, keys, sums, {0, 0, 0}};
+  for (int part = 0; part < 3; ++part) sorter_.exclusive_sum(exec, sums.data() + part * (count + 1), count + 1);
+  return {count, keys.data(), sums.data(), {0, 0, 0}};
 }
 
 template <class Exec>
@@ -121,10 +121,10 @@ CurvePoints Curve<Exec>::trace(Exec const& exec, ScoredRows const& rows, std::in
   CurvePoints points = sort(exec, RowSource{rows}, count);
   if (ranks_.size() > 1) {
     auto const steps = to_device(exec, "kermes::curve_steps", deal_by_score(ranks_, steps_of(exec, points)));
-    points = sort(exec, StepSource{steps.data()}, std::int64_t(steps.size()));
+    points = sort(exec, StepSource{steps}, std::int64_t(steps.size()));
     wait_for(exec);
   }
-  Tally const mine = end_of(exec, points);
+  ClassWeights const mine = end_of(exec, points);
   std::vector<std::int64_t> all{mine.positive, mine.negative, mine.rows};
   auto const lower = sum_over_lower_ranks(ranks_, all);
   combine(ranks_, Combine::sum, all.data(), all.size());

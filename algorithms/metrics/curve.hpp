@@ -1,21 +1,22 @@
 #pragma once
 
-#include <kermes/numerics/elementary.hpp>
-#include <kermes/targets.hpp>
+#include <kermes/detail/numerics/elementary.hpp>
+
 #include "backend/sort.hpp"
+#include "objectives/targets.hpp"
 
 namespace kermes::detail {
 
 /// The rows at or above a threshold. The weights are in fixed point.
-struct Tally {
+struct ClassWeights {
   std::int64_t positive;
   std::int64_t negative;
   std::int64_t rows;
 
-  KOKKOS_FORCEINLINE_FUNCTION Tally operator+(Tally const& other) const {
+  KOKKOS_FORCEINLINE_FUNCTION ClassWeights operator+(ClassWeights const& other) const {
     return {positive + other.positive, negative + other.negative, rows + other.rows};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Tally operator-(Tally const& other) const {
+  KOKKOS_FORCEINLINE_FUNCTION ClassWeights operator-(ClassWeights const& other) const {
     return {positive - other.positive, negative - other.negative, rows - other.rows};
   }
 };
@@ -34,10 +35,11 @@ struct CurvePoints {
   std::int64_t count;
   std::uint32_t const* keys;
   std::int64_t const* sums;  // three arrays of count + 1 running sums
-  Tally start;
+  ClassWeights start;
 
-  KOKKOS_FORCEINLINE_FUNCTION Tally before(std::int64_t point) const {
-    return start + Tally{sums[point], sums[count + 1 + point], sums[2 * (count + 1) + point]};
+  KOKKOS_FORCEINLINE_FUNCTION ClassWeights before(std::int64_t point) const {
+    KOKKOS_ASSERT(point >= 0 && point <= count);
+    return start + ClassWeights{sums[point], sums[count + 1 + point], sums[2 * (count + 1) + point]};
   }
   KOKKOS_FORCEINLINE_FUNCTION bool ends_step(std::int64_t point) const {
     return point + 1 == count || keys[point + 1] != keys[point];
@@ -52,7 +54,7 @@ class Curve {
 
   /// Collective. The points hold until the next call.
   CurvePoints trace(Exec const& exec, ScoredRows const& rows, std::int64_t count);
-  Tally total() const { return total_; }
+  ClassWeights total() const { return total_; }
 
   /// Sorts the points source.key(i), source.tally(i).
   template <class Source>
@@ -64,11 +66,11 @@ class Curve {
   Array<std::uint32_t, Exec> keys_;
   Array<std::uint32_t, Exec> order_;
   Array<std::int64_t, Exec> sums_;
-  Tally total_{};
+  ClassWeights total_{};
 };
 
 /// The area under precision, over the positives of one step, which it takes to come evenly mixed with its negatives.
-KOKKOS_INLINE_FUNCTION double precision_area(Tally const& before, Tally const& step) {
+KOKKOS_INLINE_FUNCTION double precision_area(ClassWeights const& before, ClassWeights const& step) {
   if (step.positive == 0) return 0;
   auto const gained = double(step.positive);
   auto const passed = double(before.positive + before.negative);

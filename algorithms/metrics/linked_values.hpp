@@ -1,7 +1,8 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
-#include <kermes/inference/link.hpp>
+#include <kermes/detail/inference/link.hpp>
+
+#include "backend/launch.hpp"
 
 namespace kermes::detail {
 
@@ -13,6 +14,7 @@ struct LinkKernel {
   float* values;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
+    KOKKOS_ASSERT(row < rows);
     for (int k = 0; k < count; ++k) values[k * rows + row] = margins[k * rows + row];
     apply_link(
         link, [&](int k) -> float& { return values[k * rows + row]; }, count);

@@ -40,6 +40,7 @@ struct MetricChoice {
   std::optional<double> option;  // the number after '@'
   bool minus = false;
   LossSettings settings;
+  OutputUnits units;
 };
 
 /// The makers of each family of metrics. They check the labels, and are collective.

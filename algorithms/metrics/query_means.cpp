@@ -1,26 +1,27 @@
 #include "metrics/curve.hpp"
 #include "metrics/linked_values.hpp"
 #include "metrics/metrics.hpp"
+#include "metrics/raw_labels.hpp"
 #include "numerics/exact_sums.hpp"
 #include "ranking/queries.hpp"
 
-// Metrics that are the weighted mean of a score of each query. Every slot adds its own part, so that no query, however
-// long, falls to one thread.
+// Metrics that are the weighted mean of a score of each query. Every row adds its own part, so that no query,
+// however long, falls to one thread.
 namespace kermes::detail {
 namespace {
 
-/// The end of the run of equal keys that holds `slot`.
-KOKKOS_INLINE_FUNCTION std::int64_t end_of_run(std::uint32_t const* keys, std::int64_t slot, std::int64_t end) {
-  return first_not_below(keys, slot, end, keys[slot] + 1LL);
+/// The end of the run of equal keys that holds `sorted_index`.
+KOKKOS_INLINE_FUNCTION std::int64_t end_of_run(std::uint32_t const* keys, std::int64_t sorted_index, std::int64_t end) {
+  return first_not_below(keys, sorted_index, end, keys[sorted_index] + 1LL);
 }
 
-/// The term that counts a query's pairs with different labels, for slots in order of label.
+/// The term that counts a query's pairs with different labels, for rows in order of label.
 struct WorseRows {
   QueryLayout queries;
   std::uint32_t const* label_keys;
 
-  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t slot) const {
-    return queries.end(slot) - end_of_run(label_keys, slot, queries.end(slot));
+  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t sorted_index) const {
+    return queries.end(sorted_index) - end_of_run(label_keys, sorted_index, queries.end(sorted_index));
   }
 };
 
@@ -33,56 +34,58 @@ struct QueryScore {
   QueryLayout queries;
   float const* labels;
   RowWeights weights;
-  std::uint32_t const* rows;  // in order of score; for AUC, of label and then score
+  ArrayView<std::uint32_t const> rows;  // in order of score; for AUC, of label and then score
   std::uint32_t const* score_keys;
   std::uint32_t const* label_keys;  // for AUC
   std::int64_t const* counts;       // running sums of relevant rows; for AUC, of WorseRows
-  double const* discounts;
-  double const* ideal_gains;
+  ArrayView<double const> discounts;
+  ArrayView<double const> ideal_gains;
 
-  KOKKOS_INLINE_FUNCTION double operator()(int sum, std::int64_t slot) const {
-    std::int64_t const begin = queries.begin(slot);
-    std::int64_t const end = queries.end(slot);
-    double const whole = measure == Measure::ndcg ? ideal_gains[queries.query_of[slot]] : between(counts, begin, end);
+  KOKKOS_INLINE_FUNCTION double operator()(int sum, std::int64_t sorted_index) const {
+    std::int64_t const begin = queries.begin(sorted_index);
+    std::int64_t const end = queries.end(sorted_index);
+    double const whole =
+        measure == Measure::ndcg ? ideal_gains[queries.query_of[sorted_index]] : between(counts, begin, end);
     if (measure == Measure::auc || measure == Measure::aucpr) {
       // As in XGBoost, these two count all queries of some weight alike, and AUC leaves out those under 3 rows.
       bool const undefined = measure == Measure::auc ? end - begin < 3 : whole == double(end - begin);
-      if (whole == 0 || undefined || weights(slot) == 0) return 0;
-      if (sum == 1) return slot == begin;
-      return (measure == Measure::auc ? pairs_won(slot, end) : step_area(slot, begin, end)) / whole;
+      if (whole == 0 || undefined || weights(sorted_index) == 0) return 0;
+      if (sum == 1) return sorted_index == begin;
+      return (measure == Measure::auc ? pairs_won(sorted_index, end) : step_area(sorted_index, begin, end)) / whole;
     }
-    if (sum == 1) return slot == begin ? weights(slot) : 0;
+    if (sum == 1) return sorted_index == begin ? weights(sorted_index) : 0;
     if (whole == 0 && measure != Measure::precision)
-      return slot == begin ? weights(slot) * when_nothing_is_relevant : 0;
-    return slot - begin < cutoff ? weights(slot) * part_of_top(slot, begin, end, whole) : 0;
+      return sorted_index == begin ? weights(sorted_index) * when_nothing_is_relevant : 0;
+    return sorted_index - begin < cutoff ? weights(sorted_index) * part_of_top(sorted_index, begin, end, whole) : 0;
   }
 
-  KOKKOS_INLINE_FUNCTION double part_of_top(std::int64_t slot, std::int64_t begin, std::int64_t end,
+  KOKKOS_INLINE_FUNCTION double part_of_top(std::int64_t sorted_index, std::int64_t begin, std::int64_t end,
                                             double whole) const {
-    float const label = labels[rows[slot]];
-    if (measure == Measure::ndcg) return gain_of(label, exponential) * discounts[slot - begin] / whole;
-    if (measure == Measure::precision) return label / least<double>(cutoff, double(end - begin));
-    return label * between(counts, begin, slot + 1) / double(slot - begin + 1) / least<double>(cutoff, whole);
+    float const label = labels[rows[sorted_index]];
+    if (measure == Measure::ndcg) return gain_of(label, exponential) * discounts[sorted_index - begin] / whole;
+    if (measure == Measure::precision) return label / min<double>(cutoff, double(end - begin));
+    return label * between(counts, begin, sorted_index + 1) / double(sorted_index - begin + 1) /
+           min<double>(cutoff, whole);
   }
 
   /// The rows with a worse label that score below this one, and half of those that tie.
-  KOKKOS_INLINE_FUNCTION double pairs_won(std::int64_t slot, std::int64_t end) const {
+  KOKKOS_INLINE_FUNCTION double pairs_won(std::int64_t sorted_index, std::int64_t end) const {
     std::int64_t halves = 0;
-    for (std::int64_t first = end_of_run(label_keys, slot, end); first < end;) {
+    for (std::int64_t first = end_of_run(label_keys, sorted_index, end); first < end;) {
       std::int64_t const last = end_of_run(label_keys, first, end);
-      halves += 2 * last - first_not_below(score_keys, first, last, score_keys[slot]) -
-                first_not_below(score_keys, first, last, score_keys[slot] + 1LL);
+      halves += 2 * last - first_not_below(score_keys, first, last, score_keys[sorted_index]) -
+                first_not_below(score_keys, first, last, score_keys[sorted_index] + 1LL);
       first = last;
     }
     return double(halves) / 2;
   }
 
-  KOKKOS_INLINE_FUNCTION double step_area(std::int64_t slot, std::int64_t begin, std::int64_t end) const {
-    if (slot > begin && score_keys[slot - 1] == score_keys[slot]) return 0;
-    return precision_area(tally(begin, slot), tally(slot, end_of_run(score_keys, slot, end)));
+  KOKKOS_INLINE_FUNCTION double step_area(std::int64_t sorted_index, std::int64_t begin, std::int64_t end) const {
+    if (sorted_index > begin && score_keys[sorted_index - 1] == score_keys[sorted_index]) return 0;
+    return precision_area(tally(begin, sorted_index), tally(sorted_index, end_of_run(score_keys, sorted_index, end)));
   }
 
-  KOKKOS_INLINE_FUNCTION Tally tally(std::int64_t begin, std::int64_t end) const {
+  KOKKOS_INLINE_FUNCTION ClassWeights tally(std::int64_t begin, std::int64_t end) const {
     std::int64_t const relevant = counts[end] - counts[begin];
     return {relevant, end - begin - relevant, end - begin};
   }
@@ -110,14 +113,16 @@ class QueryMean final : public Metric<Exec> {
     if (choice_.measure == Measure::auc)
       group_by_label(exec, scores);
     else if (choice_.measure != Measure::ndcg)
-      queries_.running_sums(exec, counts_, Relevance{labels(), order_.rows.data()});
-    QueryScore const score{choice_.measure,           cutoff(),           exponential(),
-                           choice_.minus ? 0.0 : 1.0, queries_.layout(),  labels(),
-                           targets_.weights(),        order_.rows.data(), order_.keys.data(),
-                           by_label_.keys.data(),     counts_.data(),     queries_.discounts(),
-                           ideal_gains_.data()};
+      queries_.running_sums(exec, counts_, Relevance{labels(), order_.rows});
+    QueryScore const score{choice_.measure,    cutoff(),
+                           exponential(),      choice_.minus ? 0.0 : 1.0,
+                           queries_.layout(),  labels(),
+                           targets_.weights(), order_.rows,
+                           order_.keys.data(), by_label_.keys.data(),
+                           counts_.data(),     queries_.discounts(),
+                           ideal_gains_};
     auto const sums = sums_(exec, "kermes::query_scores", targets_.rows, score);
-    return sums[1] > 0 ? least(sums[0] / sums[1], 1.0) : not_a_number();
+    return sums[1] > 0 ? min(sums[0] / sums[1], 1.0) : not_a_number();
   }
 
   /// Keeps the order of score within each label, and the keys of the scores.
@@ -125,8 +130,9 @@ class QueryMean final : public Metric<Exec> {
     queries_.sort_again(exec, labels(), order_.rows.data(), order_);
     auto const order = order_;
     for_each(
-        exec, "kermes::score_keys", targets_.rows,
-        KOKKOS_LAMBDA(std::int64_t slot) { order.keys(slot) = ~key_of(scores[order.rows(slot)]); });
+        exec, "kermes::score_keys", targets_.rows, KOKKOS_LAMBDA(std::int64_t sorted_index) {
+          order.keys(sorted_index) = ~key_of(scores[order.rows(sorted_index)]);
+        });
   }
 
  private:
@@ -148,8 +154,9 @@ class QueryMean final : public Metric<Exec> {
 }  // namespace
 
 template <class Exec>
-auto Metrics<Exec>::ranking(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& targets) -> Made {
+auto Metrics<Exec>::ranking(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& scaled) -> Made {
   auto const& settings = choice.settings;
+  Targets<Exec> const targets = labels_to_rank_by(exec, choice, scaled);
   if (settings.margins != 1)
     fail(settings.name, " on query groups needs a model with one output, but this one has ", settings.margins);
   LabelRule rule = choice.measure == Measure::auc ? LabelRule() : LabelRule::binary();

@@ -1,5 +1,6 @@
 #include "metrics/linked_values.hpp"
 #include "metrics/metrics.hpp"
+#include "metrics/raw_labels.hpp"
 #include "numerics/exact_sums.hpp"
 #include "objectives/aft.hpp"
 #include "objectives/labels.hpp"
@@ -9,8 +10,9 @@ namespace kermes::detail {
 namespace {
 
 KOKKOS_INLINE_FUNCTION double square(double x) { return x * x; }
+KOKKOS_INLINE_FUNCTION double positive(double mean) { return mean > 0 ? mean : 1e-16; }
 KOKKOS_INLINE_FUNCTION double surprise(double share, double chance) {
-  return share == 0 ? 0 : -share * log(greatest(chance, 1e-16));
+  return share == 0 ? 0 : -share * log(max(chance, 1e-16));
 }
 
 /// The integral of x^(power - 1), up to a constant.
@@ -28,6 +30,9 @@ struct RowLoss {
   RowWeights weights;
   std::int64_t rows;
   int margins;
+  Scaling const* scalings;  // null if labels and values are already in the user's units
+  double const* raw_labels;
+  double unit;  // of residuals that are squared, so that those of any size stay in range
 
   KOKKOS_INLINE_FUNCTION double operator()(int /*sum*/, std::int64_t row) const {
     return weights(row) == 0 ? 0 : weights(row) * of_row(row);
@@ -46,8 +51,11 @@ struct RowLoss {
       default: break;
     }
     double sum = 0;
-    for (int k = 0; k < margins; ++k)
-      sum += of_value(k, values[k * rows + row], alphas ? label : labels[k * rows + row]);
+    for (int k = 0; k < margins; ++k) {
+      std::int64_t const at = k * rows + row, label_at = alphas ? row : at;
+      sum += scalings ? of_value(k, decode(scalings[k], values[at]), raw_labels[label_at])
+                      : of_value(k, values[at], labels[label_at]);
+    }
     return sum / margins;
   }
 
@@ -64,19 +72,21 @@ struct RowLoss {
       case Measure::rmsle: return square(log1p(value) - log1p(label));
       case Measure::mae: return magnitude(residual);
       case Measure::mape: return label == 0 ? infinity() : magnitude(residual / label);
-      case Measure::mphe: return square(residual) / (square_root(1 + square(residual / option)) + 1);
+      case Measure::mphe:
+        return exceeds(residual, 0x1p60 * option) ? magnitude(residual) * option
+                                                  : square(residual) / (square_root(1 + square(residual / option)) + 1);
       case Measure::logloss: return surprise(label, value) + surprise(1 - label, 1 - value);
       case Measure::error: return value > float(option) ? 1 - label : label;
-      case Measure::poisson: return log_gamma(label + 1) + greatest(value, 1e-16) + surprise(label, value);
-      case Measure::gamma: return label / greatest(value, 1e-6) + log(greatest(value, 1e-6));
+      case Measure::poisson: return log_gamma(label + 1) + positive(value) - label * log(positive(value));
+      case Measure::gamma: return label / positive(value) + log(positive(value));
       case Measure::gamma_deviance: {
-        double const ratio = (label + 1e-6) / (value + 1e-6);
+        double const ratio = label > 0 ? label / positive(value) : 1e-6 / (value + 1e-6);
         return 2 * (ratio - 1 - log(ratio));
       }
       case Measure::tweedie: return power_term(log(value), 2 - option) - label * power_term(log(value), 1 - option);
       case Measure::quantile: return residual * (residual > 0 ? 1 - alphas[k] : -alphas[k]);
       case Measure::expectile: return square(residual) * (residual > 0 ? 1 - alphas[k] : alphas[k]);
-      default: return square(residual);
+      default: return square(residual / unit);
     }
   }
 };
@@ -84,9 +94,11 @@ struct RowLoss {
 template <class Exec>
 class RowMean final : public Metric<Exec> {
  public:
-  RowMean(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& targets)
+  RowMean(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& targets, RawLabels<Exec> raw_labels)
       : choice_(choice),
         targets_(targets),
+        raw_labels_(std::move(raw_labels)),
+        scalings_(to_device(exec, "kermes::output_scalings", choice.units.scalings)),
         alphas_(to_device(exec, "kermes::alphas", choice.settings.alphas)),
         sum_(exec, targets.ranks, 1),
         total_weight_(total_weight(exec, targets)) {}
@@ -103,15 +115,21 @@ class RowMean final : public Metric<Exec> {
                        targets_.labels.data(),
                        targets_.weights(),
                        targets_.rows,
-                       settings.margins};
+                       settings.margins,
+                       scalings_.size() > 0 ? scalings_.data() : nullptr,
+                       raw_labels_.values.data(),
+                       raw_labels_.unit};
     double const sum = sum_(exec, "kermes::row_losses", targets_.rows, loss)[0];
     double const mean = total_weight_ > 0 ? sum / total_weight_ : not_a_number();
-    return choice_.measure == Measure::rmse || choice_.measure == Measure::rmsle ? square_root(mean) : mean;
+    if (choice_.measure == Measure::rmse) return square_root(mean) * raw_labels_.unit;
+    return choice_.measure == Measure::rmsle ? square_root(mean) : mean;
   }
 
  private:
   MetricChoice choice_;
   Targets<Exec> targets_;
+  RawLabels<Exec> raw_labels_;
+  Array<Scaling, Exec> scalings_;
   Array<double, Exec> alphas_;
   Array<float, Exec> values_;
   ExactSums<Exec> sum_;
@@ -138,15 +156,16 @@ LabelRule rule_of(MetricChoice const& choice) {
 template <class Exec>
 auto Metrics<Exec>::row_mean(Exec const& exec, MetricChoice const& choice, Targets<Exec> const& targets) -> Made {
   auto const& settings = choice.settings;
+  RawLabels<Exec> const raw(exec, choice.units, targets);
   if (choice.measure == Measure::aft || choice.measure == Measure::interval_accuracy) {
     check_intervals(exec, targets, settings.name);
   } else {
     bool const one_label =
         !settings.alphas.empty() || choice.measure == Measure::merror || choice.measure == Measure::mlogloss;
     require_label_columns(targets, settings.name, one_label ? 1 : settings.margins);
-    check_labels(exec, targets, settings.name, rule_of(choice));
+    check_labels(exec, raw.as_floats, settings.name, rule_of(choice));
   }
-  return std::make_unique<RowMean<Exec>>(exec, choice, targets);
+  return std::make_unique<RowMean<Exec>>(exec, choice, raw.as_floats, raw);
 }
 
 #define KERMES_INSTANTIATE(Exec) KERMES_INSTANTIATE_METRICS(Exec, row_mean)

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
-#include <kermes/numerics/elementary.hpp>
+#include <kermes/detail/numerics/elementary.hpp>
+
 #include "backend/atomics.hpp"
-#include "collectives.hpp"
+#include "backend/launch.hpp"
+#include "collectives/combine.hpp"
 
 namespace kermes::detail {
 
@@ -23,7 +24,7 @@ struct LongSum {
       return;
     }
     int const biased = exponent_of(term) + 1023;
-    int const place = greatest(biased, 1);
+    int const place = max(biased, 1);
     auto const size =
         std::int64_t((bits_as<std::uint64_t>(term) & ((1ULL << 52) - 1)) | std::uint64_t(biased > 0) << 52);
     std::int64_t const significand = has_sign(term) ? -size : size;
@@ -34,11 +35,11 @@ struct LongSum {
   }
 };
 
-template <class Term, bool OnHost>
+template <class Term, class Sizes>
 struct SumKernel {
   static constexpr int threads = 256;
-  static constexpr int copies = OnHost ? 2 : 32;  // neighbouring terms do not wait for one word
-  static constexpr int batch = OnHost ? 256 : 1;  // terms that a thread works out together
+  static constexpr int copies = Sizes::sum_copies;
+  static constexpr int batch = Sizes::template vector_width<256>;  // terms that a thread works out together
   struct Scratch {
     std::int64_t words[LongSum::words * copies];
   };
@@ -46,7 +47,7 @@ struct SumKernel {
   Term term;
   std::int64_t count;
   int teams_per_sum;
-  std::int64_t* totals;
+  ArrayView<std::int64_t> totals;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
@@ -54,10 +55,10 @@ struct SumKernel {
     int const part = team.index() % teams_per_sum;
     std::int64_t const begin = count * part / teams_per_sum;
     std::int64_t const end = count * (part + 1) / teams_per_sum;
-    share(team, 0, LongSum::words * copies, [&](int word) { scratch.words[word] = 0; });
+    team_for(team, 0, LongSum::words * copies, [&](int word) { scratch.words[word] = 0; });
     team.barrier();
     for (std::int64_t first = begin + team.rank(); first < end; first += batch * Team::size) {
-      int const size = int(least(std::int64_t(batch), end - first));
+      int const size = int(min(std::int64_t(batch), end - first));
       double terms[batch];
       with_widest_vectors([&] {
         for (int i = 0; i < size; ++i) terms[i] = term(sum, first + i);
@@ -68,13 +69,13 @@ struct SumKernel {
         });
     }
     team.barrier();
-    share(team, 0, LongSum::words, [&](int word) {
+    team_for(team, 0, LongSum::words, [&](int word) {
       std::int64_t total = 0;
       for (int lane = 0; lane < copies; ++lane) total += scratch.words[word * copies + lane];
       if (total == 0) return;
-      std::int64_t* const to = totals + std::int64_t(sum) * LongSum::words + word;
-      add_atomically(to, std::int64_t(std::uint32_t(total)));
-      if (total >> 32 != 0) add_atomically(to + 1, total >> 32);
+      std::int64_t const to = std::int64_t(sum) * LongSum::words + word;
+      add_atomically(&totals(to), std::int64_t(std::uint32_t(total)));
+      if (total >> 32 != 0) add_atomically(&totals(to + 1), total >> 32);
     });
   }
 };
@@ -90,10 +91,10 @@ class ExactSums {
   /// Returns where the totals will be, in the memory of Exec.
   template <class Term>
   double const* queue(Exec const& exec, char const* label, std::int64_t count, Term const& term) {
-    int const teams = int(least<std::int64_t>(divide_up<std::int64_t>(count, 8192), on_host<Exec> ? 256 : 1024));
+    int const teams = int(min<std::int64_t>(divide_up<std::int64_t>(count, 8192), Tuning<Exec>::max_sum_teams));
     fill(exec, words_, 0);
     for_each_team(exec, label, std::int64_t(teams) * std::int64_t(totals_.size()),
-                  SumKernel<Term, on_host<Exec>>{term, count, teams, words_.data()});
+                  SumKernel<Term, Tuning<Exec>>{term, count, teams, words_});
     round_totals(exec);
     return totals_.data();
   }
@@ -114,7 +115,7 @@ class ExactSums {
 
 /// The power of two that takes a positive `total` to between 2^60 and 2^61, so that its parts can be integers.
 KOKKOS_INLINE_FUNCTION double fixed_point_scale(double total) {
-  return power_of_two(least(60 - exponent_of(total), 1000));
+  return power_of_two(min(60 - exponent_of(total), 1000));
 }
 
 }  // namespace kermes::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/numerics/elementary.hpp>
+#include <kermes/detail/numerics/elementary.hpp>
 
 namespace kermes::detail {
 

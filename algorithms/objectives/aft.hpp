@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kermes/targets.hpp>
 #include "numerics/special.hpp"
 #include "objectives/settings.hpp"
+#include "objectives/targets.hpp"
 
 namespace kermes::detail {
 
@@ -19,28 +19,29 @@ struct AftLoss {
 
   KOKKOS_INLINE_FUNCTION double operator()(float margin, float lower, float upper) const {
     double const from = standardised(lower, margin);
-    double const likelihood =
-        lower == upper ? density(from).value / (settings.scale * lower) : mass(from, standardised(upper, margin));
-    return -log(greatest(likelihood, 1e-12));
+    constexpr double min_likelihood = 1e-300;
+    if (lower != upper) return -log(max(mass(from, standardised(upper, margin)), min_likelihood));
+    return log(settings.scale * lower) - log(max(density(from).value, min_likelihood));
   }
 
   KOKKOS_INLINE_FUNCTION Gradient gradient(float margin, float lower, float upper) const {
     double const from = standardised(lower, margin);
     double const to = standardised(upper, margin);
     double const between = lower == upper ? 0 : mass(from, to);
+    double const reach = 2 + max(0.0, max(from, -to));
     if (between < 1e-280) {  // an exact time, or so far out that only the nearer bound counts
       Density const at = density(from > 0 ? from : to);
-      return clipped(at.slope, -at.bend);
+      return clipped(at.slope, -at.bend, reach);
     }
     Density const first = density(from);
     Density const last = density(to);
     double const slope = (last.value - first.value) / between;
-    return clipped(slope, slope * slope - (last.value * last.slope - first.value * first.slope) / between);
+    return clipped(slope, slope * slope - (last.value * last.slope - first.value * first.slope) / between, reach);
   }
 
   /// Held where every density has vanished, which makes open bounds ordinary ones.
   KOKKOS_INLINE_FUNCTION double standardised(float time, float margin) const {
-    return greatest(-1e3, least((log(double(time)) - margin) / settings.scale, 1e3));
+    return max(-1e3, min((log(double(time)) - margin) / settings.scale, 1e3));
   }
 
   KOKKOS_INLINE_FUNCTION Density density(double z) const {
@@ -49,7 +50,7 @@ struct AftLoss {
       double const value = sigmoid(z) * sigmoid(-z);
       return {value, sigmoid(-z) - sigmoid(z), -2 * value};
     }
-    double const grown = exp(least(z, 100.0));
+    double const grown = exp(min(z, 100.0));
     return {grown * exp(-grown), 1 - grown, -grown};
   }
 
@@ -65,9 +66,11 @@ struct AftLoss {
     return magnitude(tail(from, from > 0) - tail(to, from > 0));
   }
 
-  KOKKOS_INLINE_FUNCTION Gradient clipped(double first, double second) const {
-    return {float(greatest(-15.0, least(first / settings.scale, 15.0))),
-            float(greatest(1e-16, least(second / (settings.scale * settings.scale), 15.0)))};
+  /// A far tail may have no curvature, so the hessian is held where the row's step is within `reach` scales.
+  KOKKOS_INLINE_FUNCTION Gradient clipped(double first, double second, double reach) const {
+    double const g = max(-15.0, min(first / settings.scale, 15.0));
+    double const h = max(1e-16, min(second / (settings.scale * settings.scale), 15.0));
+    return {float(g), float(max(h, magnitude(g) / (reach * settings.scale)))};
   }
 };
 

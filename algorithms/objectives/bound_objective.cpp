@@ -1,12 +1,12 @@
 #include "objectives/bound_objective.hpp"
 
 #include <algorithm>
-#include <kermes/inference/link.hpp>
+#include <kermes/detail/inference/link.hpp>
 
 namespace kermes::detail {
 namespace {
 
-constexpr double least_share = 1e-6;
+constexpr double min_share = 1e-6;
 
 double inverse_softplus(double gap) { return gap + log(-expm1(-gap)); }
 
@@ -55,10 +55,10 @@ template <class Exec>
 std::vector<double> BoundObjective<Exec>::margins_of(std::vector<double> values) const {
   for (std::size_t k = values.size(); k-- > 0;) {
     double& value = values[k];
-    if (link() == Link::sigmoid) value = -log(1 / std::clamp(value, least_share, 1 - least_share) - 1) + 0.0;
-    if (link() == Link::exp) value = log(value > 0 ? value : least_share);
+    if (link() == Link::sigmoid) value = -log(1 / std::clamp(value, min_share, 1 - min_share) - 1) + 0.0;
+    if (link() == Link::exp) value = log(value > 0 ? value : min_share);
     if (link() == Link::expectiles && k > 0)
-      value = inverse_softplus(std::max(value - values[k - 1] - least_expectile_gap, least_expectile_gap));
+      value = inverse_softplus(std::max(value - values[k - 1] - min_expectile_gap, min_expectile_gap));
   }
   return values;
 }

@@ -39,9 +39,15 @@ class BoundObjective : public Objective<Exec> {
 
 /// max(x, floor) for a positive floor, in a form that vectorises.
 KOKKOS_FORCEINLINE_FUNCTION float at_least(float x, float floor) {
-  return bits_as<float>(greatest(bits_as<std::int32_t>(x), bits_as<std::int32_t>(floor)));
+  return bits_as<float>(max(bits_as<std::int32_t>(x), bits_as<std::int32_t>(floor)));
 }
 
-constexpr float least_hessian = 1e-16F;
+/// A weight of 0 hides even a gradient that has overflowed.
+KOKKOS_FORCEINLINE_FUNCTION Gradient weighted(Gradient gradient, float weight) {
+  bool const counts = bits_as<std::int32_t>(weight) > 0;
+  return {choose(counts, gradient.g, 0.F) * weight, choose(counts, gradient.h, 0.F) * weight};
+}
+
+constexpr float min_hessian = 1e-16F;
 
 }  // namespace kermes::detail

@@ -1,7 +1,8 @@
 #include "objectives/labels.hpp"
 
+#include "backend/largest.hpp"
+#include "collectives/combine.hpp"
 #include "numerics/exact_sums.hpp"
-#include "numerics/largest.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -46,30 +47,30 @@ struct WeighDigits {
   RowWeights weights;
   double scale;
   std::int64_t rows;
-  std::int64_t* totals;
+  ArrayView<std::int64_t> totals;
   std::uint32_t prefix = 0;
   int shift = 24;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    share(team, 0, int(digits), [&](int digit) { scratch.weight[digit] = 0; });
+    team_for(team, 0, int(digits), [&](int digit) { scratch.weight[digit] = 0; });
     team.barrier();
     std::int64_t const begin = team.index() * rows_per_team;
-    share(team, begin, least(begin + rows_per_team, rows), [&](std::int64_t row) {
+    team_for(team, begin, min(begin + rows_per_team, rows), [&](std::int64_t row) {
       std::uint32_t const leading = key_of(labels[row]) >> shift;
       if (leading / digits == prefix)
         team_add(team, scratch.weight + leading % digits, std::int64_t(weights(row) * scale));
     });
     team.barrier();
-    share(team, 0, int(digits), [&](int digit) { add_atomically(totals + digit, scratch.weight[digit]); });
+    team_for(team, 0, int(digits), [&](int digit) { add_atomically(&totals(digit), scratch.weight[digit]); });
   }
 };
 
 /// The least label at which the running weight, times `scale`, reaches `wanted`; or the last with any weight.
 template <class Exec>
-double select_label(Exec const& exec, Targets<Exec> const& targets, double scale, std::int64_t wanted) {
+double select_label(Exec const& exec, Targets<Exec> const& targets, int column, double scale, std::int64_t wanted) {
   auto const totals = make_array<std::int64_t>(exec, "kermes::digit_weights", WeighDigits::digits);
-  WeighDigits kernel{targets.labels.data(), targets.weights(), scale, targets.rows, totals.data()};
+  WeighDigits kernel{targets.labels.data() + column * targets.rows, targets.weights(), scale, targets.rows, totals};
   for (; kernel.shift >= 0; kernel.shift -= 8) {
     fill(exec, totals, 0);
     for_each_team(exec, "kermes::weigh_digits", divide_up(targets.rows, WeighDigits::rows_per_team), kernel);
@@ -77,8 +78,7 @@ double select_label(Exec const& exec, Targets<Exec> const& targets, double scale
     combine(targets.ranks, Combine::sum, weight.data(), weight.size());
     while (weight.size() > 1 && weight.back() == 0) weight.pop_back();
     std::uint32_t digit = 0;
-    for (; digit + 1 < weight.size() && weight[digit] < greatest<std::int64_t>(wanted, 1); ++digit)
-      wanted -= weight[digit];
+    for (; digit + 1 < weight.size() && weight[digit] < max<std::int64_t>(wanted, 1); ++digit) wanted -= weight[digit];
     kernel.prefix = kernel.prefix * WeighDigits::digits + digit;
   }
   return value_of_key(kernel.prefix);
@@ -151,19 +151,37 @@ std::vector<double> label_means(Exec const& exec, Targets<Exec> const& targets) 
 }
 
 template <class Exec>
-std::vector<double> label_quantiles(Exec const& exec, Targets<Exec> const& targets, std::vector<double> const& shares) {
-  bool const weighted = combined(targets.ranks, Combine::max, targets.weight_values.size() > 0) != 0;
+std::vector<double> shifted_geometric_means(Exec const& exec, Targets<Exec> const& targets) {
+  RowWeights const weights = targets.weights();
+  auto const labels = targets.labels;
+  auto means = ExactSums<Exec>(exec, targets.ranks, int(labels.extent(0)))(
+      exec, "kermes::label_log_sums", targets.rows,
+      KOKKOS_LAMBDA(int k, std::int64_t row) { return weights(row) * log1p(double(labels(k, row))); });
+  double const weight = total_weight(exec, targets);
+  for (double& mean : means) mean = weight > 0 ? expm1(mean / weight) : 0;
+  return means;
+}
+
+template <class Exec>
+std::vector<double> label_quantiles(Exec const& exec, Targets<Exec> const& targets, std::vector<double> const& shares,
+                                    int column) {
+  RowWeights const weights = targets.weights();
+  bool const weighted = combined(targets.ranks, Combine::max,
+                                 largest_of(
+                                     exec, "kermes::is_weighted", targets.rows, KOKKOS_LAMBDA(std::int64_t row) {
+                                       return weights(row) != 0 && weights(row) != 1;
+                                     })) != 0;
   double const weight = total_weight(exec, targets);
   std::vector<double> quantiles(shares.size());
   for (std::size_t k = 0; k < shares.size() && weight > 0; ++k) {
     if (weighted) {
       double const scale = fixed_point_scale(weight);
-      quantiles[k] = select_label(exec, targets, scale, std::int64_t(weight * scale * shares[k]));
+      quantiles[k] = select_label(exec, targets, column, scale, std::int64_t(weight * scale * shares[k]));
     } else {
       double const place = shares[k] * (weight + 1);
       auto const before = std::int64_t(place);
-      double const below = select_label(exec, targets, 1, before);
-      quantiles[k] = below + (place - double(before)) * (select_label(exec, targets, 1, before + 1) - below);
+      double const below = select_label(exec, targets, column, 1, before);
+      quantiles[k] = below + (place - double(before)) * (select_label(exec, targets, column, 1, before + 1) - below);
     }
   }
   return quantiles;
@@ -177,13 +195,14 @@ int count_classes(Exec const& exec, Targets<Exec> const& targets) {
   return int(combined(targets.ranks, Combine::max, largest)) + 1;
 }
 
-#define KERMES_INSTANTIATE(Exec)                                                                               \
-  template void check_labels(Exec const&, Targets<Exec> const&, std::string const&, LabelRule const&);         \
-  template void check_intervals(Exec const&, Targets<Exec> const&, std::string const&);                        \
-  template void require_label_columns(Targets<Exec> const&, std::string const&, int);                          \
-  template double total_weight(Exec const&, Targets<Exec> const&);                                             \
-  template std::vector<double> label_means(Exec const&, Targets<Exec> const&);                                 \
-  template std::vector<double> label_quantiles(Exec const&, Targets<Exec> const&, std::vector<double> const&); \
+#define KERMES_INSTANTIATE(Exec)                                                                                    \
+  template void check_labels(Exec const&, Targets<Exec> const&, std::string const&, LabelRule const&);              \
+  template void check_intervals(Exec const&, Targets<Exec> const&, std::string const&);                             \
+  template void require_label_columns(Targets<Exec> const&, std::string const&, int);                               \
+  template double total_weight(Exec const&, Targets<Exec> const&);                                                  \
+  template std::vector<double> label_means(Exec const&, Targets<Exec> const&);                                      \
+  template std::vector<double> label_quantiles(Exec const&, Targets<Exec> const&, std::vector<double> const&, int); \
+  template std::vector<double> shifted_geometric_means(Exec const&, Targets<Exec> const&);                          \
   template int count_classes(Exec const&, Targets<Exec> const&);
 KERMES_FOR_EACH_SPACE(KERMES_INSTANTIATE)
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cfloat>
-#include <kermes/targets.hpp>
 #include <string>
 #include <vector>
+
+#include "objectives/targets.hpp"
 
 // Checks and summaries of the labels. All are collective.
 namespace kermes::detail {
@@ -40,10 +41,15 @@ double total_weight(Exec const& exec, Targets<Exec> const& targets);
 template <class Exec>
 std::vector<double> label_means(Exec const& exec, Targets<Exec> const& targets);
 
-/// The least label of the first column at which the weight of the rows up to it reaches each share of the total.
-/// Without weights it interpolates between neighbours, as XGBoost does.
+/// For each label column, the weighted geometric mean of the labels plus 1, less 1.
 template <class Exec>
-std::vector<double> label_quantiles(Exec const& exec, Targets<Exec> const& targets, std::vector<double> const& shares);
+std::vector<double> shifted_geometric_means(Exec const& exec, Targets<Exec> const& targets);
+
+/// The least label of a column at which the weight of the rows up to it reaches each share of the total.
+/// If all weights are 1 or 0 it interpolates between neighbours, as XGBoost does.
+template <class Exec>
+std::vector<double> label_quantiles(Exec const& exec, Targets<Exec> const& targets, std::vector<double> const& shares,
+                                    int column = 0);
 
 /// One more than the largest label, which is whole and not negative.
 template <class Exec>

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <kermes/targets.hpp>
 #include <kermes/transforms.hpp>
 #include <string>
 #include <vector>
+
+#include "objectives/targets.hpp"
 
 namespace kermes::detail {
 

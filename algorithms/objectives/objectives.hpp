@@ -33,7 +33,7 @@ struct Objectives {
   using Made = std::unique_ptr<Objective<Exec>>;
   using Maker = Made(Exec const& exec, Loss loss, LossSettings const& settings, Targets<Exec> const& targets);
 
-  static Maker pointwise, softmax, quantiles, survival, ranking;
+  static Maker pointwise, huber, softmax, quantiles, survival, ranking;
 };
 
 #define KERMES_INSTANTIATE_OBJECTIVES(Exec, family)                                                \

@@ -8,28 +8,24 @@ struct Squared {
   KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const { return {margin - label, 1}; }
 };
 
+/// The hessian is the gradient over the residual, so that a leaf's step ends among its labels, and above -1.
 struct SquaredLog {
-  KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const {
-    double const shifted = at_least(margin + 1, 1e-6F);
-    double const gap = log(shifted / (label + 1.0));
-    return {float(gap / shifted), at_least(float((1 - gap) / (shifted * shifted)), 1e-6F)};
-  }
-};
-
-struct PseudoHuber {
-  double slope;
+  double scale;  // brings the hessian of a row at the mean label to 1
 
   KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const {
-    double const residual = double(margin) - label;
-    double const damping = 1 / square_root(1 + residual / slope * (residual / slope));
-    return {float(residual * damping), float(damping * damping * damping)};
+    double const shifted = max(margin + 1.0, 1e-6), residual = max(double(margin), 1e-6 - 1) - label;
+    double const share = residual / (label + 1.0);
+    double const gap = magnitude(share) < 0.5 ? log1p(share) : log(shifted / (label + 1.0));
+    double const slope = residual == 0 ? 1 / shifted : gap / (residual == 0 ? 1 : residual);
+    double const hessian = min(scale * slope / shifted, 1e30 / max(magnitude(residual), 1.0));
+    return {float(hessian * residual), float(hessian)};
   }
 };
 
 struct Logistic {
   KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const {
     float const chance = sigmoid(margin);
-    return {chance - label, at_least(chance * (1 - chance), least_hessian)};
+    return {chance - label, at_least(chance * (1 - chance), min_hessian)};
   }
 };
 
@@ -50,10 +46,12 @@ struct Poisson {
   }
 };
 
+// In these two, the mean of the gradient's two terms stands for the hessian. It equals the true one at a leaf's
+// optimum, and keeps every step within 2 where Newton's has no bound.
 struct Gamma {
   KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const {
     float const ratio = label * exp(-margin);
-    return {1 - ratio, ratio};
+    return {1 - ratio, 0.5F + 0.5F * ratio};
   }
 };
 
@@ -63,7 +61,7 @@ struct Tweedie {
   KOKKOS_FORCEINLINE_FUNCTION Gradient operator()(float margin, float label) const {
     float const seen = label * exp((1 - power) * margin);
     float const expected = exp((2 - power) * margin);
-    return {expected - seen, (2 - power) * expected - (1 - power) * seen};
+    return {expected - seen, 0.5F * expected + 0.5F * seen};
   }
 };
 
@@ -83,12 +81,11 @@ struct PointwiseKernel {
     float const stored = (weights.given ? weights.given : labels)[row];
     float const weight = choose(weights.given != nullptr, stored, 1.F) * choose(positive, positive_weight, 1.F);
     Gradient const gradient = derivatives(margins[row], label);
-    out[row].g = gradient.g * weight;
-    out[row].h = gradient.h * weight;
+    out[row] = weighted(gradient, weight);
   }
 };
 
-enum class Start { mean, newton, side_of_newton };
+enum class Start { mean, mean_of_logs, side_of_newton };
 
 template <class Exec, class Derivatives>
 class Pointwise final : public BoundObjective<Exec> {
@@ -112,7 +109,9 @@ class Pointwise final : public BoundObjective<Exec> {
 
  private:
   std::vector<double> estimate(Exec const& exec) override {
-    if (start_ == Start::mean && this->settings().positive_weight == 1)
+    if (start_ == Start::mean_of_logs) return shifted_geometric_means(exec, this->targets());
+    float const positive_weight = this->settings().positive_weight;
+    if (start_ == Start::mean && (positive_weight == 1 || this->link() == Link::exp))
       return this->margins_of(label_means(exec, this->targets()));
     auto margins = this->newton_step(exec, this->zeros());
     if (start_ == Start::side_of_newton)
@@ -129,7 +128,7 @@ class Custom final : public BoundObjective<Exec> {
  public:
   Custom(LossSettings const& settings, Targets<Exec> const& targets)
       : BoundObjective<Exec>(settings, targets,
-                             settings.margins > 0 ? settings.margins : greatest(int(targets.labels.extent(0)), 1)) {}
+                             settings.margins > 0 ? settings.margins : max(int(targets.labels.extent(0)), 1)) {}
 
   void gradients(Exec const& /*exec*/, Table<float const, Exec> const& /*margins*/, int /*round*/,
                  Table<Gradient, Exec> const& /*out*/) override {
@@ -151,8 +150,11 @@ auto Objectives<Exec>::pointwise(Exec const& exec, Loss loss, LossSettings const
   };
   switch (loss) {
     case Loss::squared: return make(Squared{}, {}, Start::mean);
-    case Loss::squared_log: return make(SquaredLog{}, LabelRule::above_minus_one(), Start::newton);
-    case Loss::pseudo_huber: return make(PseudoHuber{settings.huber_slope}, {}, Start::newton);
+    case Loss::squared_log: {
+      double largest = 1;
+      for (double const mean : label_means(exec, targets)) largest = max(largest, mean + 1);
+      return make(SquaredLog{largest * largest}, LabelRule::above_minus_one(), Start::mean_of_logs);
+    }
     case Loss::logistic: return make(Logistic{}, LabelRule::probability(), Start::mean);
     case Loss::hinge: return make(Hinge{}, LabelRule::binary(), Start::side_of_newton);
     case Loss::poisson: return make(Poisson{exp(settings.poisson_step)}, LabelRule::not_negative(), Start::mean);

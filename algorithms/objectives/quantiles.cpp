@@ -1,5 +1,7 @@
 #include <algorithm>
-#include <kermes/inference/link.hpp>
+#include <cmath>
+#include <kermes/detail/inference/link.hpp>
+
 #include "objectives/bound_objective.hpp"
 
 // Medians, quantiles and expectiles.
@@ -13,13 +15,15 @@ struct Residuals {
   RowWeights weights;
   std::int64_t rows;
   std::int64_t label_stride;
+  double const* caps;  // for each margin, the most that one residual adds to the width
 
   KOKKOS_FORCEINLINE_FUNCTION double of(int k, std::int64_t row) const {
+    KOKKOS_ASSERT(row < rows);
     return double(margins[k * rows + row]) - labels[k * label_stride + row];
   }
   /// The terms of the width over which the loss's corner is rounded.
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int k, std::int64_t row) const {
-    return weights(row) * square_root(magnitude(of(k, row)));
+    return weights(row) * square_root(min(magnitude(of(k, row)), caps[k]));
   }
 };
 
@@ -54,7 +58,7 @@ struct SmoothedKernel {
     double const scaled = residual / (smoothing * width);
     double const side = tanh(scaled);
     return {float(width / 2 * (side + 1 - 2 * alpha)),
-            float(0.5 / smoothing * (scaled == 0 ? 1 : greatest(side / scaled, 3e-4)))};
+            float(0.5 / smoothing * (scaled == 0 ? 1 : max(side / scaled, 3e-4)))};
   }
 };
 
@@ -66,13 +70,24 @@ class Smoothed final : public BoundObjective<Exec> {
       : BoundObjective<Exec>(settings, targets, margins),
         alphas_(to_device(exec, "kermes::alphas", settings.alphas)),
         root_sums_(exec, targets.ranks, margins),
-        total_weight_(total_weight(exec, targets)) {}
+        total_weight_(total_weight(exec, targets)) {
+    // A few wild labels would otherwise round the corner so widely that the loss became a square for all others.
+    std::vector<double> caps;
+    for (int column = 0; column < int(targets.labels.extent(0)); ++column) {
+      auto& ends = bulks_.emplace_back(label_quantiles(exec, targets, {0.1, 0.9}, column));
+      if (ends[0] == ends[1]) ends = label_quantiles(exec, targets, {0.01, 0.99}, column);
+      caps.push_back(ends[1] > ends[0] ? 10 * (ends[1] - ends[0]) : HUGE_VAL);
+    }
+    caps.resize(margins, double(caps[0]));
+    caps_ = to_device(exec, "kermes::residual_caps", caps);
+  }
 
   void gradients(Exec const& exec, Table<float const, Exec> const& margins, int /*round*/,
                  Table<Gradient, Exec> const& out) override {
     auto const& targets = this->targets();
-    Residuals const residuals{margins.data(), targets.labels.data(), targets.weights(), targets.rows,
-                              is_quantile() ? 0 : targets.rows};
+    Residuals const residuals{
+        margins.data(), targets.labels.data(), targets.weights(), targets.rows, is_quantile() ? 0 : targets.rows,
+        caps_.data()};
     double const* const sums = root_sums_.queue(exec, "kermes::root_residuals", targets.rows, residuals);
     for_each<true>(exec, "kermes::smoothed_gradients", targets.rows,
                    SmoothedKernel{residuals, sums, total_weight_, is_quantile() ? alphas_.data() : nullptr,
@@ -84,10 +99,13 @@ class Smoothed final : public BoundObjective<Exec> {
 
   std::vector<double> estimate(Exec const& exec) override {
     if (is_quantile()) return label_quantiles(exec, this->targets(), this->settings().alphas);
-    return this->newton_step(exec, label_means(exec, this->targets()));
+    auto means = label_means(exec, this->targets());
+    for (std::size_t k = 0; k < means.size(); ++k) means[k] = max(bulks_[k][0], min(means[k], bulks_[k][1]));
+    return this->newton_step(exec, means);
   }
 
-  Array<double, Exec> alphas_;
+  std::vector<std::vector<double>> bulks_;  // of each label column: its outer deciles or, if equal, percentiles
+  Array<double, Exec> alphas_, caps_;
   ExactSums<Exec> root_sums_;
   double total_weight_;
 };
@@ -162,6 +180,10 @@ class Expectiles final : public BoundObjective<Exec> {
       values[k] = mean - (sums[2 * k + 1] > 0 ? sums[2 * k] / sums[2 * k + 1] : 0);
       if (k > 0) values[k] = std::max(values[k], values[k - 1]);
     }
+    double const spread = values.back() - values.front();
+    if (spread > 0 && spread < 1e3 * min_expectile_gap * double(values.size() - 1))
+      fail("the expectiles of these labels span only ", spread, ", but a model keeps them ", min_expectile_gap,
+           " apart; give the output a scale, or fit each expectile_alpha alone");
     return this->margins_of(values);
   }
 

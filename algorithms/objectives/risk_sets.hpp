@@ -23,29 +23,36 @@ void accumulate_in_order(Exec const& exec, double* values, std::int64_t count, d
       KOKKOS_LAMBDA(std::int64_t i) { values[block + i] += spare[i / block]; });
 }
 
-/// Held where its square, and that of a sum, is still a normal double.
-KOKKOS_INLINE_FUNCTION double hazard(float margin) { return exp(greatest(-300.0, least(double(margin), 300.0))); }
+/// Held where its square, and that of a weighted sum, is still a normal double.
+KOKKOS_INLINE_FUNCTION double hazard(float margin) { return exp(max(-250.0, min(double(margin), 250.0))); }
 
-/// Cox's model: the rows in order of time, and for each the total hazard of those that live at least as long.
+/// Cox's model: the rows in order of time, and for each the weighted hazard of those that live at least as long.
 /// A label is the time of an event or, if not positive, minus the time of censoring.
 template <class Exec>
 class RiskSets {
  public:
-  /// For kernels. Slots run from the shortest time to the longest.
+  /// For kernels. Sorted indices run from the shortest time to the longest.
   struct Sums {
     std::int64_t rows;
     std::uint32_t const* keys;
     std::uint32_t const* row_of;
     double const* from_longest;
 
-    KOKKOS_INLINE_FUNCTION double at_risk(std::int64_t slot) const {
-      bool const tied = slot > 0 && keys[slot - 1] == keys[slot];
-      return from_longest[rows - 1 - (tied ? first_not_below(keys, 0, slot, keys[slot]) : slot)];
+    KOKKOS_INLINE_FUNCTION double at_risk(std::int64_t sorted_index) const {
+      bool const tied = sorted_index > 0 && keys[sorted_index - 1] == keys[sorted_index];
+      return from_longest[rows - 1 -
+                          (tied ? first_not_below(keys, 0, sorted_index, keys[sorted_index]) : sorted_index)];
+    }
+
+    KOKKOS_INLINE_FUNCTION std::int64_t last_tied(std::int64_t sorted_index) const {
+      bool const tied = sorted_index + 1 < rows && keys[sorted_index + 1] == keys[sorted_index];
+      return tied ? first_not_below(keys, sorted_index, rows, keys[sorted_index] + 1LL) - 1 : sorted_index;
     }
   };
 
   RiskSets(Exec const& exec, Targets<Exec> targets, std::string const& user)
       : rows_(targets.rows),
+        weights_(targets.weight_values),
         hazards_(make_array<double>(exec, "kermes::hazards", rows_)),
         spare_(make_array<double>(exec, "kermes::block_sums", rows_ / 32)) {
     if (targets.ranks.size() > 1)
@@ -70,18 +77,22 @@ class RiskSets {
   Sums queue(Exec const& exec, float const* margins) {
     Sums const sums{rows_, by_time_.keys.data(), by_time_.rows.data(), hazards_.data()};
     double* const hazards = hazards_.data();
+    RowWeights const weights{weights_.size() > 0 ? weights_.data() : nullptr};
     for_each(
-        exec, "kermes::hazards", rows_,
-        KOKKOS_LAMBDA(std::int64_t slot) { hazards[sums.rows - 1 - slot] = hazard(margins[sums.row_of[slot]]); });
+        exec, "kermes::hazards", rows_, KOKKOS_LAMBDA(std::int64_t sorted_index) {
+          std::int64_t const row = sums.row_of[sorted_index];
+          hazards[sums.rows - 1 - sorted_index] = weights(row) * hazard(margins[row]);
+        });
     accumulate(exec, hazards);
     return sums;
   }
 
-  /// Replaces a value for each slot by the running sums.
+  /// Replaces a value for each sorted index by the running sums.
   void accumulate(Exec const& exec, double* values) { accumulate_in_order(exec, values, rows_, spare_.data()); }
 
  private:
   std::int64_t rows_;
+  Array<float, Exec> weights_;
   Ordering<Exec> by_time_;
   Array<double, Exec> hazards_;
   Array<double, Exec> spare_;

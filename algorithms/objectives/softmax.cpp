@@ -16,7 +16,7 @@ struct SoftmaxKernel {
   Gradient* out;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t strip) const {
-    with_widest_vectors([&] { run(strip * Width, int(least<std::int64_t>(Width, rows - strip * Width))); });
+    with_widest_vectors([&] { run(strip * Width, int(min<std::int64_t>(Width, rows - strip * Width))); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(std::int64_t first, int size) const {
@@ -47,7 +47,7 @@ struct SoftmaxKernel {
         float const error = chance - choose(label[i] == k, 1.F, 0.F);
         float const hessian = choose(absolute_hessian, magnitude(error), 2 * chance * (1 - chance));
         gradient[i].g = error * weight[i];
-        gradient[i].h = at_least(hessian, least_hessian) * weight[i];
+        gradient[i].h = at_least(hessian, min_hessian) * weight[i];
       }
     }
   }
@@ -69,7 +69,7 @@ class Softmax final : public BoundObjective<Exec> {
 
   void gradients(Exec const& exec, Table<float const, Exec> const& margins, int /*round*/,
                  Table<Gradient, Exec> const& out) override {
-    constexpr int width = on_host<Exec> ? 256 : 1;
+    constexpr int width = Tuning<Exec>::template vector_width<256>;
     auto const& targets = this->targets();
     for_each(exec, "kermes::softmax_gradients", divide_up<std::int64_t>(targets.rows, width),
              SoftmaxKernel<width>{margins.data(), targets.labels.data(), targets.weights(), targets.rows,
@@ -103,7 +103,7 @@ auto Objectives<Exec>::softmax(Exec const& exec, Loss /*loss*/, LossSettings con
   check_labels(exec, targets, given ? text(settings.name, " with num_class=", settings.margins) : settings.name,
                LabelRule::classes(given ? settings.margins : limits::outputs));
   return std::make_unique<Softmax<Exec>>(settings, targets,
-                                         given ? settings.margins : greatest(count_classes(exec, targets), 2));
+                                         given ? settings.margins : max(count_classes(exec, targets), 2));
 }
 
 #define KERMES_INSTANTIATE(Exec) KERMES_INSTANTIATE_OBJECTIVES(Exec, softmax)

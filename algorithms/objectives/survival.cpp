@@ -7,6 +7,21 @@
 namespace kermes::detail {
 namespace {
 
+/// Sum 0 adds up the weighted logs of the bounds that are not open, and sum 1 their weights.
+struct LogBounds {
+  float const* bounds;
+  RowWeights weights;
+  std::int64_t rows;
+
+  KOKKOS_INLINE_FUNCTION double operator()(int sum, std::int64_t row) const {
+    return of(sum, bounds[row]) * weights(row) + of(sum, bounds[rows + row]) * weights(row);
+  }
+  KOKKOS_INLINE_FUNCTION static double of(int sum, float bound) {
+    if (bound == 0 || !is_finite(bound)) return 0;
+    return sum == 0 ? log(double(bound)) : 1;
+  }
+};
+
 template <class Exec>
 class Aft final : public BoundObjective<Exec> {
  public:
@@ -19,13 +34,17 @@ class Aft final : public BoundObjective<Exec> {
     RowWeights const weights = this->targets().weights();
     for_each<true>(
         exec, "kermes::aft_gradients", this->targets().rows, KOKKOS_LAMBDA(std::int64_t row) {
-          Gradient const gradient = loss.gradient(margins(0, row), bounds(0, row), bounds(1, row));
-          out(0, row) = {gradient.g * weights(row), gradient.h * weights(row)};
+          out(0, row) = weighted(loss.gradient(margins(0, row), bounds(0, row), bounds(1, row)), weights(row));
         });
   }
 
  private:
-  std::vector<double> estimate(Exec const& /*exec*/) override { return this->margins_of({0.5}); }
+  std::vector<double> estimate(Exec const& exec) override {
+    auto const& targets = this->targets();
+    auto const sums = ExactSums<Exec>(exec, targets.ranks, 2)(
+        exec, "kermes::log_bounds", targets.rows, LogBounds{targets.labels.data(), targets.weights(), targets.rows});
+    return this->newton_step(exec, {sums[1] > 0 ? sums[0] / sums[1] : 0});
+  }
 };
 
 template <class Exec>
@@ -44,19 +63,22 @@ class Cox final : public BoundObjective<Exec> {
     double* const inverses = exposures_.data();  // of the risk sets of the events so far
     double* const squares = inverses + risks.rows;
     for_each(
-        exec, "kermes::event_terms", risks.rows, KOKKOS_LAMBDA(std::int64_t slot) {
-          inverses[slot] = labels[risks.row_of[slot]] > 0 ? 1 / risks.at_risk(slot) : 0;
-          squares[slot] = inverses[slot] * inverses[slot];
+        exec, "kermes::event_terms", risks.rows, KOKKOS_LAMBDA(std::int64_t sorted_index) {
+          std::int64_t const row = risks.row_of[sorted_index];
+          double const inverse = labels[row] > 0 && weights(row) > 0 ? 1 / risks.at_risk(sorted_index) : 0;
+          inverses[sorted_index] = weights(row) * inverse;
+          squares[sorted_index] = inverses[sorted_index] * inverse;
         });
     risks_.accumulate(exec, inverses);
     risks_.accumulate(exec, squares);
     for_each(
-        exec, "kermes::cox_gradients", risks.rows, KOKKOS_LAMBDA(std::int64_t slot) {
-          std::int64_t const row = risks.row_of[slot];
-          double const own = hazard(margins(0, row));
-          double const expected = own * inverses[slot];
-          out(0, row) = {float(weights(row) * (expected - (labels[row] > 0))),
-                         float(weights(row) * greatest(expected - own * own * squares[slot], 0.0))};
+        exec, "kermes::cox_gradients", risks.rows, KOKKOS_LAMBDA(std::int64_t sorted_index) {
+          std::int64_t const row = risks.row_of[sorted_index];
+          std::int64_t const last = risks.last_tied(sorted_index);  // a row is at risk at all events of its own time
+          double const own = weights(row) * hazard(margins(0, row));
+          double const expected = own * inverses[last];
+          out(0, row) = {float(expected - (labels[row] > 0 ? weights(row) : 0)),
+                         float(max(expected - own * own * squares[last], 0.0))};
         });
   }
 
@@ -71,24 +93,25 @@ template <class Exec>
 class CoxLikelihood final : public Metric<Exec> {
  public:
   CoxLikelihood(Exec const& exec, std::string const& name, Targets<Exec> const& targets)
-      : labels_(targets.labels), risks_(exec, targets, name), sums_(exec, {}, 2) {}
+      : targets_(targets), risks_(exec, targets, name), sums_(exec, {}, 2) {}
 
   bool higher_is_better() const override { return false; }
 
   double evaluate(Exec const& exec, Table<float const, Exec> const& margins) override {
-    float const* const labels = labels_.data();
+    float const* const labels = targets_.labels.data();
+    RowWeights const weights = targets_.weights();
     auto const risks = risks_.queue(exec, margins.data());
     auto const sums = sums_(
-        exec, "kermes::cox_likelihood", risks.rows, KOKKOS_LAMBDA(int sum, std::int64_t slot) {
-          std::int64_t const row = risks.row_of[slot];
-          if (labels[row] <= 0) return 0.0;
-          return sum == 0 ? log(risks.at_risk(slot)) - log(hazard(margins(0, row))) : 1.0;
+        exec, "kermes::cox_likelihood", risks.rows, KOKKOS_LAMBDA(int sum, std::int64_t sorted_index) {
+          std::int64_t const row = risks.row_of[sorted_index];
+          if (labels[row] <= 0 || weights(row) == 0) return 0.0;
+          return weights(row) * (sum == 0 ? log(risks.at_risk(sorted_index)) - log(hazard(margins(0, row))) : 1.0);
         });
     return sums[1] > 0 ? sums[0] / sums[1] : not_a_number();
   }
 
  private:
-  Table<float, Exec> labels_;
+  Targets<Exec> targets_;
   RiskSets<Exec> risks_;
   ExactSums<Exec> sums_;
 };

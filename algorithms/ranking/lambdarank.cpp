@@ -10,59 +10,59 @@ struct ReciprocalPlace {
   QueryLayout queries;
   Relevance relevance;
 
-  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t slot) const {
-    return relevance(slot) * (std::int64_t(precision_scale) / (slot - queries.begin(slot) + 1));
+  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t sorted_index) const {
+    return relevance(sorted_index) * (std::int64_t(precision_scale) / (sorted_index - queries.begin(sorted_index) + 1));
   }
 };
 
-/// Writes each slot's document and clears its sums.
+/// Writes each row's document and clears its sums.
 struct PlaceDocuments {
   Loss loss;
   bool exponential;
   PairData data;
   float const* scores;
   float const* labels;
-  std::uint32_t const* by_score;
-  double const* discounts;
-  double const* ideal_gains;
+  ArrayView<std::uint32_t const> by_score;
+  ArrayView<double const> discounts;
+  ArrayView<double const> ideal_gains;
   std::int64_t const* hits;
   std::int64_t const* reciprocals;
-  Document* documents;
-  std::uint32_t* slot_of;
+  ArrayView<Document> documents;
+  ArrayView<std::uint32_t> sorted_index_of;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t slot) const {
-    std::uint32_t const row = by_score[slot];
-    std::int64_t const begin = data.queries.begin(slot);
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t sorted_index) const {
+    std::uint32_t const row = by_score[sorted_index];
+    std::int64_t const begin = data.queries.begin(sorted_index);
     Document document{scores[row], labels[row] + 0.F, 0, 0};
     if (loss == Loss::rank_ndcg) {
-      double const ideal = ideal_gains[data.queries.query_of[slot]];
+      double const ideal = ideal_gains[data.queries.query_of[sorted_index]];
       document.gain = ideal > 0 ? float(gain_of(document.gain, exponential) / ideal) : 0;
-      document.worth_in_order = document.worth_reversed = float(discounts[slot - begin]);
+      document.worth_in_order = document.worth_reversed = float(discounts[sorted_index - begin]);
     } else if (loss == Loss::rank_map) {
-      double const relevant = greatest(between(hits, begin, data.queries.end(slot)), 1.0);
-      auto const place = double(slot - begin + 1);
-      double const worth =
-          between(hits, begin, slot + 1) / place - between(reciprocals, begin, slot + 1) / precision_scale;
+      double const relevant = max(between(hits, begin, data.queries.end(sorted_index)), 1.0);
+      auto const place = double(sorted_index - begin + 1);
+      double const worth = between(hits, begin, sorted_index + 1) / place -
+                           between(reciprocals, begin, sorted_index + 1) / precision_scale;
       document.worth_in_order = float(worth / relevant);
       document.worth_reversed = float((worth + 1 / place) / relevant);
     }
-    documents[slot] = document;
-    slot_of[row] = std::uint32_t(slot);
-    data.g[slot] = data.h[slot] = 0;
+    documents[sorted_index] = document;
+    sorted_index_of[row] = std::uint32_t(sorted_index);
+    data.g[sorted_index] = data.h[sorted_index] = 0;
   }
 };
 
 struct PlaceBiases {
   QueryLayout queries;
-  std::uint32_t const* by_identity;
-  std::uint32_t const* slot_of;
-  Bias const* of_position;
+  ArrayView<std::uint32_t const> by_identity;
+  ArrayView<std::uint32_t const> sorted_index_of;
+  ArrayView<Bias const> of_position;
   int positions;
-  Bias* of_slot;
+  ArrayView<Bias> of_sorted_index;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t shown) const {
     std::int64_t const position = shown - queries.begin(shown);
-    of_slot[slot_of[by_identity[shown]]] = position < positions ? of_position[position] : Bias{0, 0};
+    of_sorted_index[sorted_index_of[by_identity[shown]]] = position < positions ? of_position[position] : Bias{0, 0};
   }
 };
 
@@ -70,9 +70,9 @@ struct PrepareQueries {
   RankingSettings settings;
   bool unit_change;
   PairData data;
-  Bias const* biases;
+  ArrayView<Bias const> biases;
   int positions;
-  QueryTerms* terms;
+  ArrayView<QueryTerms> terms;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t query) const {
     std::int64_t const begin = data.queries.offsets[query];
@@ -80,17 +80,16 @@ struct PrepareQueries {
     if (size == 0) return;
     bool const by_gap =
         settings.normalise_scores && data.documents[begin].score != data.documents[begin + size - 1].score;
-    double least_relevant = 1;
-    double least_irrelevant = 1;
+    double min_relevant = 1;
+    double min_irrelevant = 1;
     for (int position = 0; position < positions && position < size; ++position) {
-      if (biases[position].relevant > 0) least_relevant = least<double>(least_relevant, biases[position].relevant);
-      if (biases[position].irrelevant > 0)
-        least_irrelevant = least<double>(least_irrelevant, biases[position].irrelevant);
+      if (biases[position].relevant > 0) min_relevant = min<double>(min_relevant, biases[position].relevant);
+      if (biases[position].irrelevant > 0) min_irrelevant = min<double>(min_irrelevant, biases[position].irrelevant);
     }
     // A swap changes a metric by 1 at most, and the gap of the scores makes that 100 at most.
     double const pairs =
-        double(size) * (settings.top_pairs ? least<double>(settings.pairs, double(size)) : settings.pairs);
-    double const bound = 2 * pairs * 100 / (least_relevant * least_irrelevant);
+        double(size) * (settings.top_pairs ? min<double>(settings.pairs, double(size)) : settings.pairs);
+    double const bound = 2 * pairs * 100 / (min_relevant * min_irrelevant);
     terms[query] = {by_gap ? 1.F : 0.F, by_gap ? 0.01F : 1.F, unit_change, power_of_two(62 - bits_above(bound))};
     data.pull[query] = 0;
   }
@@ -102,7 +101,7 @@ struct QueryFactors {
   PairData data;
   RowWeights weights;
   double mean_weight;
-  double* factors;
+  ArrayView<double> factors;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t query) const {
     std::int64_t const begin = data.queries.offsets[query];
@@ -117,13 +116,14 @@ struct QueryFactors {
 
 struct WriteGradients {
   PairData data;
-  double const* factors;
-  std::uint32_t const* by_score;
-  Gradient* out;
+  ArrayView<double const> factors;
+  ArrayView<std::uint32_t const> by_score;
+  TableView<Gradient> out;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t slot) const {
-    double const factor = factors[data.queries.query_of[slot]];
-    out[by_score[slot]] = {float(double(data.g[slot]) * factor), float(double(data.h[slot]) * factor)};
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t sorted_index) const {
+    double const factor = factors[data.queries.query_of[sorted_index]];
+    out(0, by_score[sorted_index]) = {float(double(data.g[sorted_index]) * factor),
+                                      float(double(data.h[sorted_index]) * factor)};
   }
 };
 
@@ -134,20 +134,21 @@ struct QueryWeight {
 
   KOKKOS_INLINE_FUNCTION double operator()(int sum, std::int64_t query) const {
     if (offsets[query] == offsets[query + 1]) return 0;
-    return sum == 0 ? 1 : weights(offsets[query]);
+    float const weight = weights(offsets[query]);
+    return sum == 0 ? float(weight > 0) : weight;
   }
 };
 
-std::vector<Tile> make_tiles(std::vector<std::int64_t> const& offsets, int top) {
-  std::vector<Tile> tiles;
+std::vector<PairTile> make_tiles(std::vector<std::int64_t> const& offsets, int top) {
+  std::vector<PairTile> tiles;
   for (std::size_t query = 0; query + 1 < offsets.size(); ++query) {
     std::int64_t const begin = offsets[query];
-    for (std::int64_t first = begin; first < offsets[query + 1]; first += Tile::width) {
+    for (std::int64_t first = begin; first < offsets[query + 1]; first += PairTile::width) {
       std::int64_t const end = first - begin < top ? offsets[query + 1] : begin + top;
-      for (std::int64_t partner = begin; partner < end; partner += Tile::most_partners)
+      for (std::int64_t partner = begin; partner < end; partner += PairTile::max_partners)
         tiles.push_back({std::uint32_t(first), std::uint32_t(partner),
-                         std::uint16_t(least<std::int64_t>(end - partner, Tile::most_partners)),
-                         end - begin > Tile::most_partners});
+                         std::uint16_t(min<std::int64_t>(end - partner, PairTile::max_partners)),
+                         end - begin > PairTile::max_partners});
     }
   }
   return tiles;
@@ -163,14 +164,14 @@ class LambdaRank final : public BoundObjective<Exec> {
         queries_(exec, targets, settings.name),
         positions_(tracked_positions()),
         documents_(make_array<Document>(exec, "kermes::documents", targets.rows)),
-        slot_of_(make_array<std::uint32_t>(exec, "kermes::slot_of", targets.rows)),
+        sorted_index_of_(make_array<std::uint32_t>(exec, "kermes::slot_of", targets.rows)),
         sums_(make_array<std::int64_t>(exec, "kermes::pair_sums", 2 * targets.rows + queries_.count())),
         terms_(make_array<QueryTerms>(exec, "kermes::query_terms", queries_.count())),
         factors_(make_array<double>(exec, "kermes::query_factors", queries_.count())),
         position_biases_(make_array<Bias>(exec, "kermes::position_biases", positions_)),
-        slot_biases_(make_array<Bias>(exec, "kermes::slot_biases", positions_ > 0 ? targets.rows : 0)),
+        sorted_biases_(make_array<Bias>(exec, "kermes::slot_biases", positions_ > 0 ? targets.rows : 0)),
         position_costs_(exec, targets.ranks, 2 * positions_) {
-    std::int64_t const* const offsets = queries_.layout().offsets;
+    std::int64_t const* const offsets = queries_.layout().offsets.data();
     auto const totals = ExactSums<Exec>(exec, targets.ranks, 2)(exec, "kermes::query_weights", queries_.count(),
                                                                 QueryWeight{offsets, targets.weights()});
     mean_weight_ = totals[1] > 0 ? totals[1] / totals[0] : 1;
@@ -193,9 +194,8 @@ class LambdaRank final : public BoundObjective<Exec> {
     place_documents(exec, margins.data());
     add_pairs(exec, round);
     for_each(exec, "kermes::query_factors", queries_.count(),
-             QueryFactors{ranking_, data(), targets.weights(), mean_weight_, factors_.data()});
-    for_each(exec, "kermes::ranking_gradients", targets.rows,
-             WriteGradients{data(), factors_.data(), by_score_.rows.data(), out.data()});
+             QueryFactors{ranking_, data(), targets.weights(), mean_weight_, factors_});
+    for_each(exec, "kermes::ranking_gradients", targets.rows, WriteGradients{data(), factors_, by_score_.rows, out});
     if (positions_ > 0) update_biases(exec, round);
   }
 
@@ -210,7 +210,7 @@ class LambdaRank final : public BoundObjective<Exec> {
       if (is_nan(bias) || (bias != 0 && (bias < 0.5e-16 || bias > 2e16)))
         fail("the model holds a position bias of ", bias, ", which training cannot have made");
     std::vector<Bias> biases(positions_, Bias{1, 1});
-    for (std::size_t i = 0; i < least(biases.size(), state.size() / 2); ++i)
+    for (std::size_t i = 0; i < min(biases.size(), state.size() / 2); ++i)
       biases[i] = {float(state[2 * i]), float(state[2 * i + 1])};
     position_biases_ = to_device(exec, "kermes::position_biases", biases);
   }
@@ -222,16 +222,17 @@ class LambdaRank final : public BoundObjective<Exec> {
   int tracked_positions() const {
     if (!ranking_.unbiased) return 0;
     std::int64_t const longest = combined(this->targets().ranks, Combine::max, queries_.longest());
-    return int(least<std::int64_t>(longest, ranking_.top_pairs ? ranking_.pairs : 32));
+    return int(min<std::int64_t>(longest, ranking_.top_pairs ? ranking_.pairs : 32));
   }
 
   float const* labels() const { return this->targets().labels.data(); }
 
   PairData data() const {
     std::int64_t const rows = this->targets().rows;
-    return {
-        queries_.layout(), terms_.data(),       documents_.data(),      positions_ > 0 ? slot_biases_.data() : nullptr,
-        sums_.data(),      sums_.data() + rows, sums_.data() + 2 * rows};
+    return {queries_.layout(),      terms_.data(),
+            documents_.data(),      positions_ > 0 ? sorted_biases_.data() : nullptr,
+            sums_.data(),           sums_.data() + rows,
+            sums_.data() + 2 * rows};
   }
 
   Partners partners(int round) const {
@@ -244,31 +245,30 @@ class LambdaRank final : public BoundObjective<Exec> {
   void order_by(Exec const& exec, float const* scores) {
     queries_.sort(exec, scores, by_score_);
     if (loss_ != Loss::rank_map) return;
-    Relevance const relevance{labels(), by_score_.rows.data()};
+    Relevance const relevance{labels(), by_score_.rows};
     queries_.running_sums(exec, hits_, relevance);
     queries_.running_sums(exec, reciprocals_, ReciprocalPlace{queries_.layout(), relevance});
   }
 
   void place_documents(Exec const& exec, float const* scores) {
     std::int64_t const rows = this->targets().rows;
-    for_each(exec, "kermes::place_documents", rows,
-             PlaceDocuments{loss_, ranking_.exponential_gain, data(), scores, labels(), by_score_.rows.data(),
-                            queries_.discounts(), ideal_gains_.data(), hits_.data(), reciprocals_.data(),
-                            documents_.data(), slot_of_.data()});
+    for_each(
+        exec, "kermes::place_documents", rows,
+        PlaceDocuments{loss_, ranking_.exponential_gain, data(), scores, labels(), by_score_.rows, queries_.discounts(),
+                       ideal_gains_, hits_.data(), reciprocals_.data(), documents_, sorted_index_of_});
     for_each(exec, "kermes::place_biases", positions_ > 0 ? rows : 0,
-             PlaceBiases{queries_.layout(), queries_.by_identity(), slot_of_.data(), position_biases_.data(),
-                         positions_, slot_biases_.data()});
+             PlaceBiases{queries_.layout(), queries_.by_identity(), sorted_index_of_, position_biases_, positions_,
+                         sorted_biases_});
     for_each(exec, "kermes::prepare_queries", queries_.count(),
-             PrepareQueries{ranking_, loss_ == Loss::rank_pairwise, data(), position_biases_.data(), positions_,
-                            terms_.data()});
+             PrepareQueries{ranking_, loss_ == Loss::rank_pairwise, data(), position_biases_, positions_, terms_});
   }
 
   void add_pairs(Exec const& exec, int round) {
-    constexpr int lanes = on_host<Exec> ? Tile::width : 1;
-    std::int64_t const items = std::int64_t(tiles_.size()) * (Tile::width / lanes);
+    constexpr int lanes = Tuning<Exec>::template vector_width<PairTile::width>;
+    std::int64_t const items = std::int64_t(tiles_.size()) * (PairTile::width / lanes);
     if (!ranking_.top_pairs)
       for_each<true>(exec, "kermes::drawn_pairs", this->targets().rows,
-                     DrawnPairs{data(), partners(round), slot_of_.data()});
+                     DrawnPairs{data(), partners(round), sorted_index_of_.data()});
     else if (positions_ > 0)
       for_each(exec, "kermes::top_pairs", items, TopPairs<lanes, true>{data(), tiles_.data(), ranking_.pairs});
     else
@@ -276,11 +276,16 @@ class LambdaRank final : public BoundObjective<Exec> {
   }
 
   void update_biases(Exec const& exec, int round) {
-    PositionCost const cost{data(),          partners(round), queries_.by_identity(),
-                            slot_of_.data(), positions_,      ranking_.top_pairs ? ranking_.pairs : 0};
+    PositionCost const cost{data(),
+                            partners(round),
+                            this->targets().weights(),
+                            queries_.by_identity(),
+                            sorted_index_of_,
+                            positions_,
+                            ranking_.top_pairs ? ranking_.pairs : 0};
     double const* const costs = position_costs_.queue(exec, "kermes::position_costs", queries_.count(), cost);
     for_each(exec, "kermes::update_biases", positions_,
-             UpdateBias{costs, 1 / (1 + ranking_.bias_norm), position_biases_.data()});
+             UpdateBias{costs, 1 / (1 + ranking_.bias_norm), position_biases_});
   }
 
   Loss loss_;
@@ -290,17 +295,17 @@ class LambdaRank final : public BoundObjective<Exec> {
   double mean_weight_ = 1;
   Ordering<Exec> by_score_;
   Ordering<Exec> by_label_;
-  Array<Tile, Exec> tiles_;
+  Array<PairTile, Exec> tiles_;
   Array<double, Exec> ideal_gains_;
   Array<std::int64_t, Exec> hits_;
   Array<std::int64_t, Exec> reciprocals_;
   Array<Document, Exec> documents_;
-  Array<std::uint32_t, Exec> slot_of_;
+  Array<std::uint32_t, Exec> sorted_index_of_;
   Array<std::int64_t, Exec> sums_;
   Array<QueryTerms, Exec> terms_;
   Array<double, Exec> factors_;
   Array<Bias, Exec> position_biases_;
-  Array<Bias, Exec> slot_biases_;
+  Array<Bias, Exec> sorted_biases_;
   ExactSums<Exec> position_costs_;
 };
 

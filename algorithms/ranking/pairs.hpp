@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
+#include <kermes/detail/numerics/random.hpp>
+
 #include "backend/atomics.hpp"
 #include "objectives/bound_objective.hpp"
 #include "ranking/queries.hpp"
@@ -8,7 +9,7 @@
 // The pairs of documents that LambdaRank compares, and what each pair adds to their gradients.
 namespace kermes::detail {
 
-/// A row in its slot. Swapping two changes the query's metric by the gap of their gains times the gap of their
+/// A row in its sorted place. Swapping two changes the query's metric by the gap of their gains times the gap of their
 /// worths: of `worth_in_order` if the better one is ahead, else of `worth_reversed`.
 struct alignas(16) Document {
   float score;
@@ -50,7 +51,7 @@ KOKKOS_FORCEINLINE_FUNCTION Gradient pair_gradient(Document const& a, Document c
   bool const a_is_worse = has_sign(a.gain - b.gain);
   float const lead = choose(a_is_worse, b.score - a.score, a.score - b.score);
   float const upset = sigmoid(-lead);
-  return {choose(a_is_worse, upset, -upset) * weight, 2 * at_least(upset * (1 - upset), least_hessian) * weight};
+  return {choose(a_is_worse, upset, -upset) * weight, 2 * at_least(upset * (1 - upset), min_hessian) * weight};
 }
 
 KOKKOS_FORCEINLINE_FUNCTION float debiased(float weight, bool a_is_worse, Bias a, Bias b) {
@@ -63,67 +64,68 @@ struct PairData {
   QueryLayout queries;
   QueryTerms const* terms;
   Document const* documents;
-  Bias const* biases;  // one a slot, or null
-  std::int64_t* g;     // one a slot
+  Bias const* biases;  // one a document, or null
+  std::int64_t* g;     // one a document
   std::int64_t* h;
   std::int64_t* pull;  // one a query: the sum of |gradient| over both ends of its pairs
 };
 
-/// Some neighbouring slots of a query, each to be compared with a run of partners.
-struct Tile {
+/// Some neighbouring documents of a query, each to be compared with a run of partners.
+struct PairTile {
   static constexpr int width = 32;
-  static constexpr int most_partners = 512;
+  static constexpr int max_partners = 512;
 
   std::uint32_t first;
   std::uint32_t first_partner;
   std::uint16_t partners;
-  bool shares_slots;  // with another tile
+  bool shares_documents;  // with another tile
 };
 
 /// Pairs in which one document is among the first `top`. Each pair is worked out at both of its ends, which costs
 /// less than sending a result to the other end. A host thread takes a whole tile in its vectors; a device thread, one
-/// slot. Either adds up a slot's partners in the same order.
+/// document. Either adds up a document's partners in the same order.
 template <int Lanes, bool Debiased>
 struct TopPairs {
   PairData data;
-  Tile const* tiles;
+  PairTile const* tiles;
   int top;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
-    constexpr int items_per_tile = Tile::width / Lanes;
-    Tile const tile = tiles[item / items_per_tile];
+    constexpr int items_per_tile = PairTile::width / Lanes;
+    PairTile const tile = tiles[item / items_per_tile];
     std::int64_t const first = tile.first + item % items_per_tile * Lanes;
     if (first < data.queries.end(tile.first)) with_widest_vectors([&] { run(tile, first); });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void run(Tile const& tile, std::int64_t first) const {
+  KOKKOS_FORCEINLINE_FUNCTION void run(PairTile const& tile, std::int64_t first) const {
     std::int64_t const begin = data.queries.begin(first);
-    int const used = int(least<std::int64_t>(Lanes, data.queries.end(first) - first));
+    int const used = int(min<std::int64_t>(Lanes, data.queries.end(first) - first));
     QueryTerms const terms = data.terms[data.queries.query_of[first]];
     float mine[6][Lanes];  // one array a member, for the vectors
     for (int lane = 0; lane < Lanes; ++lane) {
-      std::int64_t const slot = first + least(lane, used - 1);
-      mine[0][lane] = data.documents[slot].score;
-      mine[1][lane] = data.documents[slot].gain;
-      mine[2][lane] = data.documents[slot].worth_in_order;
-      mine[3][lane] = data.documents[slot].worth_reversed;
-      mine[4][lane] = Debiased ? data.biases[slot].relevant : 0;
-      mine[5][lane] = Debiased ? data.biases[slot].irrelevant : 0;
+      std::int64_t const sorted_index = first + min(lane, used - 1);
+      mine[0][lane] = data.documents[sorted_index].score;
+      mine[1][lane] = data.documents[sorted_index].gain;
+      mine[2][lane] = data.documents[sorted_index].worth_in_order;
+      mine[3][lane] = data.documents[sorted_index].worth_reversed;
+      mine[4][lane] = Debiased ? data.biases[sorted_index].relevant : 0;
+      mine[5][lane] = Debiased ? data.biases[sorted_index].irrelevant : 0;
     }
 
     float g[Lanes] = {};
     float h[Lanes] = {};
     float pull[Lanes] = {};
     int const first_place = int(first - begin);
-    for (std::int64_t slot = tile.first_partner; slot < tile.first_partner + tile.partners; ++slot) {
-      Document const partner = data.documents[slot];
-      Bias const partner_bias = Debiased ? data.biases[slot] : Bias{};
-      int const partner_place = int(slot - begin);
+    for (std::int64_t sorted_index = tile.first_partner; sorted_index < tile.first_partner + tile.partners;
+         ++sorted_index) {
+      Document const partner = data.documents[sorted_index];
+      Bias const partner_bias = Debiased ? data.biases[sorted_index] : Bias{};
+      int const partner_place = int(sorted_index - begin);
       for (int lane = 0; lane < Lanes; ++lane) {
         Document const document{mine[0][lane], mine[1][lane], mine[2][lane], mine[3][lane]};
         int const place = first_place + lane;
         float weight =
-            choose(least(place, partner_place) < top, terms.weight(document, partner, place < partner_place), 0.F);
+            choose(min(place, partner_place) < top, terms.weight(document, partner, place < partner_place), 0.F);
         if (Debiased)
           weight =
               debiased(weight, has_sign(document.gain - partner.gain), {mine[4][lane], mine[5][lane]}, partner_bias);
@@ -143,8 +145,8 @@ struct TopPairs {
     add_atomically(data.pull + data.queries.query_of[first], total_pull);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void add(Tile const& tile, std::int64_t* sum, std::int64_t value) {
-    if (tile.shares_slots)
+  KOKKOS_FORCEINLINE_FUNCTION static void add(PairTile const& tile, std::int64_t* sum, std::int64_t value) {
+    if (tile.shares_documents)
       add_atomically(sum, value);
     else
       *sum = value;
@@ -180,21 +182,21 @@ struct Partners {
 struct DrawnPairs {
   PairData data;
   Partners partners;
-  std::uint32_t const* slot_of;
+  std::uint32_t const* sorted_index_of;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
     QueryTerms const terms = data.terms[data.queries.query_of[row]];
     partners.for_each_of(row, [&](std::int64_t partner) {
-      std::uint32_t const slot = slot_of[row];
-      std::uint32_t const other = slot_of[partner];
-      Document const a = data.documents[slot];
+      std::uint32_t const sorted_index = sorted_index_of[row];
+      std::uint32_t const other = sorted_index_of[partner];
+      Document const a = data.documents[sorted_index];
       Document const b = data.documents[other];
-      float weight = terms.weight(a, b, slot < other);
-      if (data.biases) weight = debiased(weight, a.gain < b.gain, data.biases[slot], data.biases[other]);
+      float weight = terms.weight(a, b, sorted_index < other);
+      if (data.biases) weight = debiased(weight, a.gain < b.gain, data.biases[sorted_index], data.biases[other]);
       Gradient const gradient = pair_gradient(a, b, weight);
-      add_atomically(data.g + slot, terms.fixed(gradient.g));
+      add_atomically(data.g + sorted_index, terms.fixed(gradient.g));
       add_atomically(data.g + other, -terms.fixed(gradient.g));
-      add_atomically(data.h + slot, terms.fixed(gradient.h, true));
+      add_atomically(data.h + sorted_index, terms.fixed(gradient.h, true));
       add_atomically(data.h + other, terms.fixed(gradient.h, true));
     });
   }

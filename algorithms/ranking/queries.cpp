@@ -1,7 +1,7 @@
 #include "ranking/queries.hpp"
 
-#include "collectives.hpp"
-#include "numerics/largest.hpp"
+#include "backend/largest.hpp"
+#include "collectives/combine.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -46,20 +46,23 @@ struct IdealGain {
   QueryLayout queries;
   float const* labels;
   std::uint32_t const* by_label;
-  double const* discounts;
+  ArrayView<double const> discounts;
   int cutoff;
   bool exponential;
 
-  KOKKOS_INLINE_FUNCTION double gain(std::int64_t slot) const { return gain_of(labels[by_label[slot]], exponential); }
+  KOKKOS_INLINE_FUNCTION double gain(std::int64_t sorted_index) const {
+    return gain_of(labels[by_label[sorted_index]], exponential);
+  }
 
-  KOKKOS_INLINE_FUNCTION double scale(std::int64_t slot) const {
-    double const bound = gain(queries.begin(slot)) * double(queries.end(slot) - queries.begin(slot));
+  KOKKOS_INLINE_FUNCTION double scale(std::int64_t sorted_index) const {
+    double const bound =
+        gain(queries.begin(sorted_index)) * double(queries.end(sorted_index) - queries.begin(sorted_index));
     return bound > 0 ? power_of_two(62 - bits_above(bound)) : 1;
   }
 
-  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t slot) const {
-    std::int64_t const place = slot - queries.begin(slot);
-    return place < cutoff ? std::int64_t(gain(slot) * discounts[place] * scale(slot)) : 0;
+  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t sorted_index) const {
+    std::int64_t const place = sorted_index - queries.begin(sorted_index);
+    return place < cutoff ? std::int64_t(gain(sorted_index) * discounts[place] * scale(sorted_index)) : 0;
   }
 };
 
@@ -88,9 +91,9 @@ void Queries<Exec>::sort_again(Exec const& exec, float const* values, std::uint3
   std::uint32_t* const keys = order.keys.data();
   std::uint32_t* const rows = order.rows.data();
   for_each(
-      exec, "kermes::query_keys", rows_, KOKKOS_LAMBDA(std::int64_t slot) {
-        rows[slot] = unsorted[slot];
-        keys[slot] = ~key_of(values[unsorted[slot]]);
+      exec, "kermes::query_keys", rows_, KOKKOS_LAMBDA(std::int64_t sorted_index) {
+        rows[sorted_index] = unsorted[sorted_index];
+        keys[sorted_index] = ~key_of(values[unsorted[sorted_index]]);
       });
   sorter_.sort_segments(exec, keys, rows, rows_, offsets_.data(), count(), longest());
 }

@@ -1,19 +1,25 @@
 #pragma once
 
-#include <kermes/numerics/elementary.hpp>
-#include <kermes/targets.hpp>
+#include <kermes/detail/numerics/elementary.hpp>
+
 #include "backend/sort.hpp"
 #include "objectives/labels.hpp"
+#include "objectives/targets.hpp"
 
 namespace kermes::detail {
 
-/// A rank's query groups, as kernels see them. A slot is an index into the rows once each query has been sorted.
+/// A rank's query groups, as kernels see them. `sorted_index` counts the rows once each query has been
+/// sorted.
 struct QueryLayout {
-  std::int64_t const* offsets;
-  std::uint32_t const* query_of;  // a row or slot
+  ArrayView<std::int64_t const> offsets;
+  ArrayView<std::uint32_t const> query_of;  // a row or sorted index
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t begin(std::int64_t slot) const { return offsets[query_of[slot]]; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t end(std::int64_t slot) const { return offsets[query_of[slot] + 1]; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t begin(std::int64_t sorted_index) const {
+    return offsets[query_of[sorted_index]];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t end(std::int64_t sorted_index) const {
+    return offsets[query_of[sorted_index] + 1];
+  }
 };
 
 /// The rows of each query in descending order of a value. Equal values are in the order of the rows' identities.
@@ -60,28 +66,28 @@ class Queries {
   Queries(Exec const& exec, Targets<Exec> const& targets, std::string const& user);
 
   std::int64_t count() const { return std::int64_t(offsets_.size()) - 1; }
-  QueryLayout layout() const { return {offsets_.data(), query_of_.data()}; }
+  QueryLayout layout() const { return {offsets_, query_of_}; }
   /// The rows of each query in the order of their identities.
-  std::uint32_t const* by_identity() const { return by_identity_.data(); }
+  Array<std::uint32_t, Exec> const& by_identity() const { return by_identity_; }
   /// For each place in a query, 1 / log2(place + 2).
-  double const* discounts() const { return discounts_.data(); }
+  Array<double, Exec> const& discounts() const { return discounts_; }
   /// The rows of this rank's longest query.
   std::int64_t longest() const { return std::int64_t(discounts_.size()); }
 
   /// Allocates only where `order` is still empty.
   void sort(Exec const& exec, float const* values, Ordering<Exec>& order) {
-    sort_again(exec, values, by_identity(), order);
+    sort_again(exec, values, by_identity_.data(), order);
   }
 
   /// The same, but equal values keep the order of `unsorted`, which may be that of `order` itself.
   void sort_again(Exec const& exec, float const* values, std::uint32_t const* unsorted, Ordering<Exec>& order);
 
-  /// Queues the sums of term(slot) over all earlier slots, one entry more than there are rows. They wrap around, so
-  /// only differences within a query need fit.
+  /// Queues the sums of term(sorted_index) over all earlier sorted indices, one entry more than there are rows. They
+  /// wrap around, so only differences within a query need fit.
   template <class Term>
   void running_sums(Exec const& exec, Array<std::int64_t, Exec>& sums, Term const& term) {
     make_room(exec, "kermes::running_sums", sums, rows_ + 1);
-    for_each(exec, "kermes::running_terms", rows_ + 1, Store<Term>{term, rows_, sums.data()});
+    for_each(exec, "kermes::running_terms", rows_ + 1, Store<Term>{term, rows_, sums});
     sorter_.exclusive_sum(exec, sums.data(), rows_ + 1);
   }
 
@@ -92,9 +98,11 @@ class Queries {
   struct Store {
     Term term;
     std::int64_t rows;
-    std::int64_t* sums;
+    ArrayView<std::int64_t> sums;
 
-    KOKKOS_INLINE_FUNCTION void operator()(std::int64_t slot) const { sums[slot] = slot < rows ? term(slot) : 0; }
+    KOKKOS_INLINE_FUNCTION void operator()(std::int64_t sorted_index) const {
+      sums[sorted_index] = sorted_index < rows ? term(sorted_index) : 0;
+    }
   };
 
  private:
@@ -114,9 +122,11 @@ KOKKOS_FORCEINLINE_FUNCTION double between(std::int64_t const* sums, std::int64_
 /// The term that counts relevant rows, for labels of 0 or 1.
 struct Relevance {
   float const* labels;
-  std::uint32_t const* rows;
+  ArrayView<std::uint32_t const> rows;
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(std::int64_t slot) const { return labels[rows[slot]] > 0; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(std::int64_t sorted_index) const {
+    return labels[rows[sorted_index]] > 0;
+  }
 };
 
 }  // namespace kermes::detail

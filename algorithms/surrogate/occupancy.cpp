@@ -13,8 +13,8 @@ double total_of(std::vector<std::int64_t> const& counts) {
 }  // namespace
 
 void Occupancy::coarsen(double chance_of_a_miss) {
-  double const most_alone = chance_of_a_miss * total_of(counts_);
-  while (grid_.bits > 0 && double(std::count(counts_.begin(), counts_.end(), 1)) > most_alone) halve();
+  double const max_alone = chance_of_a_miss * total_of(counts_);
+  while (grid_.bits > 0 && double(std::count(counts_.begin(), counts_.end(), 1)) > max_alone) halve();
 }
 
 void Occupancy::halve() {
@@ -61,7 +61,7 @@ std::vector<std::uint8_t> rarities_of(std::vector<std::int64_t> const& counts) {
     if (counts[cell] == 0) continue;
     std::int64_t const rows =
         running[std::upper_bound(sorted.begin(), sorted.end(), counts[cell]) - sorted.begin() - 1];
-    rarities[cell] = std::uint8_t(least(8 * log(double(running.back()) / double(rows)) / ln2, unseen_rarity - 1.0));
+    rarities[cell] = std::uint8_t(min(8 * log(double(running.back()) / double(rows)) / ln2, unseen_rarity - 1.0));
   }
   return rarities;
 }

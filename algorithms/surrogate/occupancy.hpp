@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/inference/validity_check.hpp>
+#include <kermes/validity_check.hpp>
 #include <vector>
 
 namespace kermes::detail {

@@ -11,7 +11,7 @@ struct OfferScores {
   Trees trees;
   Level level;
   int rank, ranks;
-  double* scores;
+  ArrayView<double> scores;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
     scores[at] = at % ranks == rank ? trees.choices[level.first + at / ranks].score : 0;
@@ -23,15 +23,16 @@ struct WithdrawLosers {
   OfferScores offers;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
-    double const* const scores = offers.scores + at * offers.ranks;
+    auto const score_of = [&](int rank) { return offers.scores(at * offers.ranks + rank); };
     int winner = 0;
     for (int rank = 1; rank < offers.ranks; ++rank)
-      if (scores[rank] > scores[winner]) winner = rank;
+      if (score_of(rank) > score_of(winner)) winner = rank;
     if (winner == offers.rank) return;
     Trees const& trees = offers.trees;
     int const node = offers.level.first + int(at);
     trees.choices[node] = {};
-    for (int plane = 0; plane < trees.planes; ++plane) trees.left_sums[trees.at(node, plane)] = {0, 0};
+    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output)
+      trees.left_sums[trees.at(node, leaf_output)] = {0, 0};
     for (int word = 0; word < trees.set_words; ++word) trees.set(node)[word] = 0;
   }
 };

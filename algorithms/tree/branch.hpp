@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
+#include <kermes/detail/numerics/random.hpp>
 
 #include "tree/split_rule.hpp"
 
@@ -18,9 +18,9 @@ struct ShapingScratch {
 template <class Team, class Chosen, class Visit>
 KOKKOS_INLINE_FUNCTION int enumerate(Team const& team, ShapingScratch& scratch, int begin, int end,
                                      Chosen const& chosen, Visit const& visit) {
-  int const length = greatest(divide_up(end - begin, int(Team::size)), 1);
-  int const busy = least(divide_up(end - begin, length), int(Team::size));
-  int const first = least(begin + team.rank() * length, end), last = least(first + length, end);
+  int const length = max(divide_up(end - begin, int(Team::size)), 1);
+  int const busy = min(divide_up(end - begin, length), int(Team::size));
+  int const first = min(begin + team.rank() * length, end), last = min(first + length, end);
   int mine = 0, number = 0, total = 0;
   for (int i = first; i < last; ++i) mine += chosen(i);
   scratch.counts[team.rank()] = mine;
@@ -36,6 +36,7 @@ KOKKOS_INLINE_FUNCTION int enumerate(Team const& team, ShapingScratch& scratch, 
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void start_node(Trees const& trees, int node, int tree, int parent, std::uint64_t path) {
+  KOKKOS_ASSERT(node < trees.capacity);
   trees.nodes[node] = {tree, parent, -1, -1, path, 0, 0, 0, false, false, 0};
   trees.routes[node] = {node, -1, 0, 0, 0};
   trees.listed[node] = 0;
@@ -43,13 +44,13 @@ KOKKOS_FORCEINLINE_FUNCTION void start_node(Trees const& trees, int node, int tr
 
 struct StartRoots {
   Trees trees;
-  Sums const* totals;
+  ArrayView<Sums const> totals;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t channel) const {
-    auto const tree = int(channel / trees.planes);
-    if (channel % trees.planes == 0) start_node(trees, tree, tree, -1, 0);
-    trees.sums[channel] = totals[channel];
-    trees.bounds[channel] = {no_score, -no_score};
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t gradient_column) const {
+    auto const tree = int(gradient_column / trees.leaf_outputs);
+    if (gradient_column % trees.leaf_outputs == 0) start_node(trees, tree, tree, -1, 0);
+    trees.sums[gradient_column] = totals[gradient_column];
+    trees.bounds[gradient_column] = {no_score, -no_score};
   }
 };
 
@@ -63,38 +64,39 @@ struct Branch {
   SplitRule rule;
   int max_leaves;  // 0 for no limit
   bool best_first;
-  std::int32_t* queues;  // (tree, max_leaves)
-  std::int32_t* child_count;
+  ArrayView<std::int32_t> queues;  // (tree, max_leaves)
+  ArrayView<std::int32_t> child_count;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    share(team, level.first, level.end(), [&](int node) { judge(node); });
+    team_for(team, level.first, level.end(), [&](int node) { judge(node); });
     team.barrier();
     if (max_leaves > 0) {
-      share(team, 0, level.end(), [&](int node) { trees.nodes[node].splits = false; });
+      team_for(team, 0, level.end(), [&](int node) { trees.nodes[node].splits = false; });
       team.barrier();
-      share(team, 0, trees.count, [&](int tree) { spend_leaves(tree); });
+      team_for(team, 0, trees.count, [&](int tree) { spend_leaves(tree); });
       team.barrier();
     }
     int const children =
         2 * enumerate(
                 team, scratch, level.first, level.end(), [&](int node) { return trees.nodes[node].splits; },
                 [&](int node, int number) { make_children(node, level.end() + 2 * number); });
-    share(team, level.end() + children, level.end() + 2 * level.count,
-          [&](int node) { start_node(trees, node, -1, -1, 0); });
-    if (team.rank() == 0) *child_count = children;
+    team_for(team, level.end() + children, level.end() + 2 * level.count,
+             [&](int node) { start_node(trees, node, -1, -1, 0); });
+    if (team.rank() == 0) child_count(0) = children;
   }
 
-  KOKKOS_INLINE_FUNCTION Totals totals(int node, int plane) const {
-    return in_real_units(trees.sums[trees.at(node, plane)], units[trees.nodes[node].tree * trees.planes + plane]);
+  KOKKOS_INLINE_FUNCTION Totals totals(int node, int leaf_output) const {
+    return in_real_units(trees.sums[trees.at(node, leaf_output)],
+                         units[trees.nodes[node].tree * trees.leaf_outputs + leaf_output]);
   }
 
   /// Sets the gain of a split that is worth making. The least gain is relative, so that it holds at any scale.
   KOKKOS_INLINE_FUNCTION void judge(int node) const {
     if (trees.nodes[node].tree < 0 || trees.choices[node].score == no_score) return;
     double gain = trees.choices[node].score;
-    for (int plane = 0; plane < trees.planes; ++plane)
-      gain -= rule.score(totals(node, plane), trees.bounds[trees.at(node, plane)]);
+    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output)
+      gain -= rule.score(totals(node, leaf_output), trees.bounds[trees.at(node, leaf_output)]);
     if (gain <= 0x1p-36 * ::fabs(trees.choices[node].score) || gain < rule.gamma) return;
     trees.nodes[node].gain = gain;
     trees.nodes[node].splits = true;
@@ -103,7 +105,7 @@ struct Branch {
   /// Replays growth one split at a time over the nodes known so far, until the leaves run out. Deeper nodes can
   /// only push others out, so one that is passed over now is never needed, and levels can grow whole.
   KOKKOS_INLINE_FUNCTION void spend_leaves(int tree) const {
-    std::int32_t* const heap = queues + std::int64_t(tree) * max_leaves;
+    std::int32_t* const heap = &queues(std::int64_t(tree) * max_leaves);
     int size = 0;
     auto const before = [&](int a, int b) {
       double const gain_a = trees.nodes[a].gain, gain_b = trees.nodes[b].gain;
@@ -111,6 +113,7 @@ struct Branch {
     };
     auto const push = [&](int node) {
       if (trees.nodes[node].gain == 0) return;
+      KOKKOS_ASSERT(size < max_leaves);
       int at = size++;
       for (; at > 0 && before(node, heap[(at - 1) / 2]); at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
       heap[at] = node;
@@ -141,17 +144,17 @@ struct Branch {
     for (int side = 0; side < 2; ++side) start_node(trees, left + side, parent.tree, node, mix(parent.path) + side);
     int const direction = choice.categorical ? 0 : rule.direction(choice.feature);
     double left_excess = 0;
-    for (int plane = 0; plane < trees.planes; ++plane) {
-      std::int64_t const at = trees.at(node, plane);
-      trees.sums[trees.at(left, plane)] = trees.left_sums[at];
-      trees.sums[trees.at(left + 1, plane)] = trees.sums[at] - trees.left_sums[at];
-      Totals const l = totals(left, plane), r = totals(left + 1, plane);
+    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output) {
+      std::int64_t const at = trees.at(node, leaf_output);
+      trees.sums[trees.at(left, leaf_output)] = trees.left_sums[at];
+      trees.sums[trees.at(left + 1, leaf_output)] = trees.sums[at] - trees.left_sums[at];
+      Totals const l = totals(left, leaf_output), r = totals(left + 1, leaf_output);
       left_excess += l.h - r.h;
       Bounds const whole = trees.bounds[at];
       double const middle = direction ? (rule.weight(l, whole) + rule.weight(r, whole)) / 2 : 0;
       Bounds const lower{whole.low, middle}, upper{middle, whole.high};
-      trees.bounds[trees.at(left, plane)] = direction > 0 ? lower : direction < 0 ? upper : whole;
-      trees.bounds[trees.at(left + 1, plane)] = direction > 0 ? upper : direction < 0 ? lower : whole;
+      trees.bounds[trees.at(left, leaf_output)] = direction > 0 ? lower : direction < 0 ? upper : whole;
+      trees.bounds[trees.at(left + 1, leaf_output)] = direction > 0 ? upper : direction < 0 ? lower : whole;
     }
     int const smaller = left + (left_excess > 0),
               right_bins = choice.missing_bin - choice.last_left_bin - choice.missing_goes_left;
@@ -184,12 +187,12 @@ struct NumberLeaves {
     enumerate(
         team, scratch, 0, node_count, [&](int n) { return nodes[n].tree >= 0 && !nodes[n].splits && is_in_tree(n); },
         [&](int n, int leaf) { nodes[n].leaf = leaf; });
-    share(team, 0, node_count, [&](int n) {
+    team_for(team, 0, node_count, [&](int n) {
       int above = n;
       while (!is_in_tree(above)) above = nodes[above].parent;
       if (above != n) nodes[n].leaf = nodes[above].leaf;
     });
-    share(team, std::int64_t(0), std::int64_t(leaf_bound) * trees.planes, [&](std::int64_t i) {
+    team_for(team, std::int64_t(0), std::int64_t(leaf_bound) * trees.leaf_outputs, [&](std::int64_t i) {
       leaf_sums[i] = {0, 0};
     });
   }

@@ -16,28 +16,33 @@ struct ChooseSplit {
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     Trees const& trees = search.context.trees;
-    int const node = search.jobs.first_node + team.index();
+    int const node = search.batch.first_node + team.index();
     if (trees.nodes[node].tree < 0) return;
     Candidate mine;
-    share(team, 0, search.candidates_per_node, [&](int i) {
+    team_for(team, 0, search.candidates_per_node, [&](int i) {
       if (search.candidates_of(node)[i].beats(mine)) mine = search.candidates_of(node)[i];
     });
-    auto* const slots = reinterpret_cast<Candidate*>(scratch.candidates);
-    keep_best(team, slots, mine);
-    Candidate const best = slots[0];
+    auto* const offers = reinterpret_cast<Candidate*>(scratch.candidates);
+    keep_best(team, offers, mine);
+    Candidate const best = offers[0];
     if (best.column < 0) {
       if (team.rank() == 0) trees.choices[node] = {no_score, -1, -1, 0, 0, 0, 0, 0};
       return;
     }
 
     Column const& column = search.bins.columns[best.column];
-    std::uint32_t const* const chosen = column.categorical ? sorted_bins(team.index(), best.column) : nullptr;
-    share(team, 0, trees.planes, [&](int plane) {
-      Sums left = search.up_to(node, plane, best.column, chosen ? column.bins - 1 : best.first);
+    std::int64_t const begin = column.categorical ? sorted_begin(team.index(), best.column) : 0;
+    std::uint32_t const* const chosen = column.categorical ? sorted.bins + begin : nullptr;
+    // A category that the node never saw goes left, so missing values must too: the children swap if need be.
+    bool const missing_goes_left = column.categorical || best.missing_goes_left;
+    team_for(team, 0, trees.leaf_outputs, [&](int leaf_output) {
+      Sums left = search.up_to(node, leaf_output, best.column, chosen ? column.bins - 1 : best.first);
+      Sums picked{0, 0};
       for (int place = best.first; chosen && place < best.end; ++place)
-        left = left - category_sums(search, node, plane, best.column, int(chosen[place]));
-      trees.left_sums[trees.at(node, plane)] =
-          best.missing_goes_left ? left + search.missing(node, plane, best.column) : left;
+        picked = picked + category_sums(search, node, leaf_output, best.column, int(chosen[place]));
+      left = chosen && !best.missing_goes_left ? picked : left - picked;
+      trees.left_sums[trees.at(node, leaf_output)] =
+          missing_goes_left ? left + search.missing(node, leaf_output, best.column) : left;
     });
     if (team.rank() > 0) return;
     bool const has_cut = !chosen && best.first + 1 < column.bins;
@@ -49,22 +54,25 @@ struct ChooseSplit {
                                     : infinity(),
                            std::uint16_t(best.first),
                            std::uint16_t(column.bins),
-                           best.missing_goes_left != 0,
+                           missing_goes_left,
                            column.categorical};
-    if (chosen) write_set(trees.set(node), trees.set_words, best, chosen, column.bins);
+    if (chosen) write_set(trees.set(node), trees.set_words, best, begin, column.bins);
   }
 
-  KOKKOS_INLINE_FUNCTION std::uint32_t const* sorted_bins(int node_of_jobs, int column) const {
+  KOKKOS_INLINE_FUNCTION std::int64_t sorted_begin(int node_in_batch, int column) const {
     int const index = partition_point(0, sorted.count, [&](int i) { return sorted.columns[i] < column; });
-    return sorted.bins + sorted.begin(node_of_jobs, index);
+    return sorted.begin(node_in_batch, index);
   }
 
-  KOKKOS_INLINE_FUNCTION static void write_set(std::uint64_t* set, int words, Candidate const& best,
-                                               std::uint32_t const* chosen, int missing_bin) {
-    auto const insert = [&](std::uint32_t bin) { set[bin / 64] |= std::uint64_t(1) << bin % 64; };
+  /// The node's categories on the other side than missing values.
+  KOKKOS_INLINE_FUNCTION void write_set(std::uint64_t* set, int words, Candidate const& best, std::int64_t begin,
+                                        int bins) const {
     for (int word = 0; word < words; ++word) set[word] = 0;
-    for (int place = best.first; place < best.end; ++place) insert(chosen[place]);
-    if (!best.missing_goes_left) insert(missing_bin);
+    for (int place = 0; place < bins && sorted.keys[begin + place] != missing_key; ++place) {
+      std::uint32_t const bin = sorted.bins[begin + place];
+      bool const picked = place >= best.first && place < best.end;
+      if (picked == bool(best.missing_goes_left)) set[bin / 64] |= std::uint64_t(1) << bin % 64;
+    }
   }
 };
 

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "backend/atomics.hpp"
-#include "read_matrix.hpp"
+#include "binning/cuts.hpp"
 #include "tree/search_context.hpp"
 
-// Exact search, for one tree with one plane. The entries are presorted by feature and value. A stable sort by node
-// groups them, and one running sum over all then gives the left sums of every split.
+// Exact search, for one tree with one leaf output. The entries are presorted by feature and value. A stable sort by
+// node groups them, and one running sum over all then gives the left sums of every split.
 namespace kermes::detail {
 
 struct ExactEntries {
   std::int64_t count;
-  int features;
-  std::int64_t const* feature_offsets;
-  std::uint32_t const* keys;
+  int columns;
+  std::int32_t const* features;  // of each column; null if they are the same
+  ArrayView<std::uint8_t const> doubles;
+  ArrayView<std::int64_t const> column_offsets;
+  std::uint64_t const* keys;
   std::uint32_t const* rows;
   // By place in the grouped order:
   std::uint32_t* nodes;  // within the level; its count for an entry that takes no part
@@ -20,6 +22,7 @@ struct ExactEntries {
   std::int64_t *g, *h;  // the sums before each place, and after the last
 
   KOKKOS_FORCEINLINE_FUNCTION Sums between(std::int64_t begin, std::int64_t end) const {
+    KOKKOS_ASSERT(begin >= 0 && begin <= end && end <= count);
     auto const difference = [&](std::int64_t const* sums) {
       return std::int64_t(std::uint64_t(sums[end]) - std::uint64_t(sums[begin]));
     };
@@ -30,22 +33,22 @@ struct ExactEntries {
 struct TagEntries {
   SearchContext context;
   ExactEntries entries;
-  std::int32_t const* node_of_row;
+  ArrayView<std::int32_t const> node_of_row;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t entry) const {
     std::uint32_t const row = entries.rows[entry];
     int const node = context.level.depth == 0 ? 0 : node_of_row[row] - context.level.first;
-    entries.nodes[entry] = node >= 0 && context.channels.pairs[row] != 0 ? node : context.level.count;
+    entries.nodes[entry] = node >= 0 && context.gradient_columns.packed[row] != 0 ? node : context.level.count;
     entries.order[entry] = std::uint32_t(entry);
   }
 };
 
 struct GatherEntryGradients {
-  Channels channels;
+  GradientColumns gradient_columns;
   ExactEntries entries;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t place) const {
-    Sums const x = place < entries.count ? channels.coarse(0, entries.rows[entries.order[place]]) : Sums{0, 0};
+    Sums const x = place < entries.count ? gradient_columns.coarse(0, entries.rows[entries.order[place]]) : Sums{0, 0};
     entries.g[place] = x.g;
     entries.h[place] = x.h;
   }
@@ -53,22 +56,22 @@ struct GatherEntryGradients {
 
 /// The places of one node's entries of one feature.
 struct Segment {
-  int node, feature;
+  int node, column, feature;
   std::int64_t begin, end;
 
   KOKKOS_INLINE_FUNCTION static Segment around(SearchContext const& context, ExactEntries const& entries,
                                                std::int64_t place) {
     std::uint32_t const node = entries.nodes[place];
-    int const feature = partition_point(0, entries.features,
-                                        [&](int f) { return entries.feature_offsets[f + 1] <= entries.order[place]; });
-    auto const bound = [&](std::int64_t from, std::int64_t to, int next_feature) {
+    int const column = partition_point(0, entries.columns,
+                                       [&](int c) { return entries.column_offsets[c + 1] <= entries.order[place]; });
+    auto const bound = [&](std::int64_t from, std::int64_t to, int next_column) {
       return partition_point(from, to, [&](std::int64_t i) {
         return entries.nodes[i] < node ||
-               (entries.nodes[i] == node && entries.order[i] < entries.feature_offsets[next_feature]);
+               (entries.nodes[i] == node && entries.order[i] < entries.column_offsets[next_column]);
       });
     };
-    return {context.level.first + int(node), feature, bound(0, place, feature),
-            bound(place, entries.count, feature + 1)};
+    return {context.level.first + int(node), column, entries.features ? entries.features[column] : column,
+            bound(0, place, column), bound(place, entries.count, column + 1)};
   }
 
   /// The left sums of the split after `place`.
@@ -89,7 +92,7 @@ struct ScoreEntries {
   static constexpr int run = 64;
   SearchContext context;
   ExactEntries entries;
-  ExactBest* best;
+  ArrayView<ExactBest> best;
   bool second_pass;
 
   KOKKOS_INLINE_FUNCTION static std::int64_t ordered(double score) {
@@ -98,10 +101,10 @@ struct ScoreEntries {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
-    std::int64_t const end = least((item + 1) * run, entries.count);
+    std::int64_t const end = min((item + 1) * run, entries.count);
     for (std::int64_t place = item * run; place < end && int(entries.nodes[place]) < context.level.count;) {
       Segment const segment = Segment::around(context, entries, place);
-      if (context.allows(segment.node, segment.feature)) score(segment, place, least(segment.end, end));
+      if (context.allows(segment.node, segment.feature)) score(segment, place, min(segment.end, end));
       place = segment.end;
     }
   }
@@ -130,7 +133,7 @@ struct ScoreEntries {
 struct ChooseExactSplit {
   SearchContext context;
   ExactEntries entries;
-  ExactBest const* best;
+  ArrayView<ExactBest const> best;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
     int const node = context.level.first + int(at);
@@ -140,12 +143,11 @@ struct ChooseExactSplit {
     std::int64_t const place = entries.count - (best[at].earliness + 1) / 2;
     Segment const segment = Segment::around(context, entries, place);
     Sums const left = context.trees.left_sums[node] = segment.left(context.trees, entries, place, missing_left);
-    float threshold = infinity();
+    double threshold = infinity();
     if (place + 1 < segment.end) {
-      float const below = value_of_key(entries.keys[entries.order[place]]),
-                  above = value_of_key(entries.keys[entries.order[place + 1]]);
-      auto const middle = float((double(below) + above) / 2);
-      threshold = middle > below ? middle : above;
+      double const below = value_of_key(entries.keys[entries.order[place]]),
+                   above = value_of_key(entries.keys[entries.order[place + 1]]);
+      threshold = entries.doubles[segment.column] ? midway<double>(below, above) : midway<float>(below, above);
     }
     double const score = context.score(node, context.rule.direction(segment.feature), [&](int) { return left; });
     choice = {score, segment.feature, segment.feature, threshold, 0, 0, missing_left, 0};

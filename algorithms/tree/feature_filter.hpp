@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
+#include <kermes/detail/numerics/random.hpp>
 
 #include "tree/nodes.hpp"
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
-#include <kermes/numerics/float_bits.hpp>
-#include <kermes/targets.hpp>
+#include <kermes/detail/numerics/float_bits.hpp>
 
-// Gradients as integers. A channel is one margin's gradients; each has its own units, all powers of two.
+#include "backend/launch.hpp"
+#include "objectives/targets.hpp"
+
+// Gradients as integers. A gradient column is one margin's gradients; each has its own units, all powers of two.
 namespace kermes::detail {
 
 struct alignas(16) Sums {
@@ -39,33 +40,33 @@ struct Units {
   /// A positive hessian stays positive, and a negative one counts as 0.
   KOKKOS_FORCEINLINE_FUNCTION Sums coarse(Gradient x) const {
     std::int64_t const positive = bits_as<std::int32_t>(x.h) > 0;
-    return {nearest_integer(x.g * g.inverse), greatest(nearest_integer(x.h * h.inverse), positive)};
+    return {nearest_integer(x.g * g.inverse), max(nearest_integer(x.h * h.inverse), positive)};
   }
   KOKKOS_FORCEINLINE_FUNCTION Sums fine(Gradient x) const {
     std::int64_t const positive = bits_as<std::int32_t>(x.h) > 0;
-    return {std::int64_t(x.g * fine_g.inverse), greatest(std::int64_t(x.h * fine_h.inverse), positive)};
+    return {std::int64_t(x.g * fine_g.inverse), max(std::int64_t(x.h * fine_h.inverse), positive)};
   }
 };
 
 /// A row's coarse gradient in the upper half and hessian in the lower, unless they do not fit.
-using Pair = std::uint32_t;
-constexpr Pair oversized = 0x80000000;
+using PackedGradient = std::uint32_t;
+constexpr PackedGradient oversized = 0x80000000;
 
-KOKKOS_FORCEINLINE_FUNCTION Pair pair_of(Sums x) {
+KOKKOS_FORCEINLINE_FUNCTION PackedGradient pack(Sums x) {
   bool const fits = (std::uint64_t(x.g + 32767) < 65535) & (x.h < 65536);
-  return fits ? Pair(x.g) << 16 | Pair(x.h) : oversized;
+  return fits ? PackedGradient(x.g) << 16 | PackedGradient(x.h) : oversized;
 }
-KOKKOS_FORCEINLINE_FUNCTION Sums sums_of(Pair pair) { return {std::int32_t(pair) >> 16, pair & 0xffff}; }
 
-/// The gradients of the trees that grow together, each table as (channel, row).
-struct Channels {
+/// The gradients of the trees that grow together, each table as (gradient column, row).
+struct GradientColumns {
   std::int64_t rows;
   Gradient const* gradients;
-  Pair* pairs;
+  PackedGradient* packed;
   Units* units;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sums coarse(int channel, std::int64_t row) const {
-    return units[channel].coarse(gradients[channel * rows + row]);
+  KOKKOS_FORCEINLINE_FUNCTION Sums coarse(int gradient_column, std::int64_t row) const {
+    KOKKOS_ASSERT(row >= 0 && row < rows);
+    return units[gradient_column].coarse(gradients[gradient_column * rows + row]);
   }
 };
 

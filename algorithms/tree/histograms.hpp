@@ -7,35 +7,38 @@ namespace kermes::detail {
 
 /// One bin of one group's histogram. After split search it holds the sums up to and with that bin.
 struct BinSums {
-  std::int64_t g[lanes], h[lanes];
+  std::int64_t g[features_per_group], h[features_per_group];
 
-  KOKKOS_FORCEINLINE_FUNCTION Sums operator[](int lane) const { return {g[lane], h[lane]}; }
+  KOKKOS_FORCEINLINE_FUNCTION Sums operator[](int in_group) const { return {g[in_group], h[in_group]}; }
 };
 
-/// A pool of histograms, as (slot, plane, bin).
+/// A pool of histograms, as (histogram slot, leaf output, bin).
 struct Histograms {
   BinSums* bins;
-  std::int64_t bins_per_plane;
-  int planes;
+  std::int64_t bins_per_leaf_output;
+  int leaf_outputs;
+  int histogram_slots;
 
-  KOKKOS_FORCEINLINE_FUNCTION BinSums* of(int slot, int plane, Group const& group) const {
-    return bins + (std::int64_t(slot) * planes + plane) * bins_per_plane + group.first_bin;
+  KOKKOS_FORCEINLINE_FUNCTION BinSums* of(int histogram_slot, int leaf_output, FeatureGroup const& group) const {
+    KOKKOS_ASSERT(histogram_slot >= 0 && histogram_slot < histogram_slots && leaf_output < leaf_outputs &&
+                  group.first_bin + group.bins <= bins_per_leaf_output);
+    return bins + (std::int64_t(histogram_slot) * leaf_outputs + leaf_output) * bins_per_leaf_output + group.first_bin;
   }
 };
 
 /// Histograms to build from rows, in adjacent slots. If `paired`, each is that of the smaller of two siblings, and
 /// the other's is what remains of their parent's, in its slot.
-struct Jobs {
+struct HistogramBatch {
   int first_node;
   int count;
-  int first_slot;
+  int first_histogram_slot;
   bool paired;
 
   KOKKOS_FORCEINLINE_FUNCTION int nodes() const { return paired ? 2 * count : count; }
 
-  /// The job's node, or -1 if it is unused.
-  KOKKOS_FORCEINLINE_FUNCTION int built(Trees const& trees, int job) const {
-    int const first = first_node + (paired ? 2 * job : job);
+  /// The node of one of the batch's histograms, or -1 if it is unused.
+  KOKKOS_FORCEINLINE_FUNCTION int built(Trees const& trees, int in_batch) const {
+    int const first = first_node + (paired ? 2 * in_batch : in_batch);
     if (trees.nodes[first].tree < 0) return -1;
     return paired && !trees.nodes[first].is_smaller ? first + 1 : first;
   }

@@ -19,39 +19,41 @@ struct RowLeaves {
 
 /// Sums the gradients of each leaf, in the fine units.
 struct SumLeaves {
-  static constexpr int threads = 512, most_leaves = 2048;
+  static constexpr int threads = 512, max_leaves = 2048;
   struct Scratch {
-    Sums sums[most_leaves];
+    Sums sums[max_leaves];
   };
   RowBlocks blocks;
-  Channels channels;
+  GradientColumns gradient_columns;
   RowLeaves leaf_of;
-  int planes;
+  int leaf_outputs;
   int leaf_bound;
-  Sums* leaf_sums;  // (leaf, plane)
+  Sums* leaf_sums;  // (leaf, leaf output)
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     auto const block = blocks[team.index()];
-    int const tree = block.channel / planes, plane = block.channel % planes, near = least(leaf_bound, int(most_leaves));
+    int const tree = block.gradient_column / leaf_outputs, leaf_output = block.gradient_column % leaf_outputs,
+              near = min(leaf_bound, int(max_leaves));
     auto const add_globally = [&](int leaf, Sums x) {
-      add_atomically(&leaf_sums[std::int64_t(leaf) * planes + plane].g, x.g);
-      add_atomically(&leaf_sums[std::int64_t(leaf) * planes + plane].h, x.h);
+      add_atomically(&leaf_sums[std::int64_t(leaf) * leaf_outputs + leaf_output].g, x.g);
+      add_atomically(&leaf_sums[std::int64_t(leaf) * leaf_outputs + leaf_output].h, x.h);
     };
-    share(team, 0, near, [&](int leaf) { scratch.sums[leaf] = {0, 0}; });
+    team_for(team, 0, near, [&](int leaf) { scratch.sums[leaf] = {0, 0}; });
     team.barrier();
-    Units const units = channels.units[block.channel];
-    Gradient const* const gradients = channels.gradients + block.channel * blocks.rows;
+    Units const units = gradient_columns.units[block.gradient_column];
+    Gradient const* const gradients = gradient_columns.gradients + block.gradient_column * blocks.rows;
     RowLeaves const leaves = leaf_of;
-    share(team, block.begin, block.end, [&](std::int64_t row) {
+    team_for(team, block.begin, block.end, [&](std::int64_t row) {
       int const leaf = leaves(tree, row);
+      KOKKOS_ASSERT(leaf >= 0 && leaf < leaf_bound);
       Sums const x = units.fine(gradients[row]);
       if (leaf >= near) return add_globally(leaf, x);
       team_add(team, &scratch.sums[leaf].g, x.g);
       team_add(team, &scratch.sums[leaf].h, x.h);
     });
     team.barrier();
-    share(team, 0, near, [&](int leaf) {
+    team_for(team, 0, near, [&](int leaf) {
       if (!scratch.sums[leaf].is_zero()) add_globally(leaf, scratch.sums[leaf]);
     });
   }
@@ -93,13 +95,13 @@ struct RecordNodes {
     int leaf_node = n;
     while (trees.nodes[leaf_node].parent >= 0 && !trees.nodes[trees.nodes[leaf_node].parent].splits)
       leaf_node = trees.nodes[leaf_node].parent;
-    for (int plane = 0; plane < trees.planes; ++plane) {
-      float& value = records.values[trees.at(n, plane)] = 0;
+    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output) {
+      float& value = records.values[trees.at(n, leaf_output)] = 0;
       if (node.leaf < 0) continue;
-      Units const& unit = units[node.tree * trees.planes + plane];
-      Sums const sums = leaf_sums[trees.at(node.leaf, plane)];
+      Units const& unit = units[node.tree * trees.leaf_outputs + leaf_output];
+      Sums const sums = leaf_sums[trees.at(node.leaf, leaf_output)];
       Totals const totals{double(sums.g) * unit.fine_g.size, double(sums.h) * unit.fine_h.size};
-      value = narrow(step * rule.weight(totals, trees.bounds[trees.at(leaf_node, plane)]));
+      value = narrow(step * rule.weight(totals, trees.bounds[trees.at(leaf_node, leaf_output)]));
       record.cover += totals.h;
     }
     records.nodes[n] = record;
@@ -110,15 +112,15 @@ struct RecordNodes {
 struct AddLeaves {
   std::int32_t const* node_of_row;  // null if no root split
   std::int64_t rows;
-  int tree_count, planes;
-  float const* values;  // (node, plane)
-  float* margins;       // (channel, row)
+  int tree_count, leaf_outputs;
+  float const* values;  // (node, leaf output)
+  float* margins;       // (gradient column, row)
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
     for (int tree = 0; tree < tree_count; ++tree) {
       std::int64_t const node = node_of_row ? node_of_row[tree * rows + row] : tree;
-      for (int plane = 0; plane < planes; ++plane)
-        margins[(tree * planes + plane) * rows + row] += values[node * planes + plane];
+      for (int leaf_output = 0; leaf_output < leaf_outputs; ++leaf_output)
+        margins[(tree * leaf_outputs + leaf_output) * rows + row] += values[node * leaf_outputs + leaf_output];
     }
   }
 };

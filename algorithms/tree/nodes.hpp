@@ -2,8 +2,8 @@
 
 #include "tree/gradient_units.hpp"
 
-// The trees that grow together, level by level. A tree has a plane for each value of its leaves, and tree t's plane p
-// uses channel t * planes + p. The roots are nodes 0 onwards; siblings are adjacent.
+// The trees that grow together, level by level. A leaf has one output, or with vector leaves several, and output k of
+// tree t uses gradient column t * leaf_outputs + k. The roots are nodes 0 onwards; siblings are adjacent.
 namespace kermes::detail {
 
 /// Nodes of one depth. The host may know only an upper bound of their number; the surplus nodes are unused.
@@ -16,12 +16,12 @@ struct Level {
 };
 
 struct GrowingNode {
-  std::int32_t tree;    // -1 if unused
-  std::int32_t parent;  // -1 at a root
-  std::int32_t left;    // -1 without children
-  std::int32_t leaf;    // once the tree is done, the number of the leaf that takes this node's rows
-  std::uint64_t path;   // names the node, whatever else has grown
-  std::int32_t slot;    // of its histogram
+  std::int32_t tree;            // -1 if unused
+  std::int32_t parent;          // -1 at a root
+  std::int32_t left;            // -1 without children
+  std::int32_t leaf;            // once the tree is done, the number of the leaf that takes this node's rows
+  std::uint64_t path;           // names the node, whatever else has grown
+  std::int32_t histogram_slot;  // in the pool
   // Room for its rows in the row list. If the node is listed, just its rows stand there.
   std::uint32_t begin, size;
   bool is_smaller;  // than its sibling, by hessian
@@ -36,11 +36,11 @@ struct SplitChoice {
   double score;  // of both children together, or `no_score`
   std::int32_t feature;
   std::int32_t column;  // of the binned matrix on the rank that holds the feature
-  float threshold;
+  double threshold;
   std::uint16_t last_left_bin;
   std::uint16_t missing_bin;
-  std::int32_t missing_goes_left;
-  std::int32_t categorical;
+  std::int16_t missing_goes_left;
+  std::int16_t categorical;
 };
 
 /// All that a row needs to move on from a node. One without children sends it to itself.
@@ -61,26 +61,33 @@ struct Bounds {
 
 struct Trees {
   int count;
-  int planes;
+  int leaf_outputs;
   int set_words;
+  int capacity;  // in nodes
   GrowingNode* nodes;
   SplitChoice* choices;
   Route* routes;
   std::uint32_t* listed;  // how many of each node's rows are in the row list
-  // (node, plane)
+  // (node, leaf output)
   Sums* sums;
   Sums* left_sums;
   Bounds* bounds;
   // (node, word): the bins that a categorical split sends right
   std::uint64_t* sets;
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(int node, int plane) const { return std::int64_t(node) * planes + plane; }
-  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t* set(int node) const { return sets + std::int64_t(node) * set_words; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(int node, int leaf_output) const {
+    KOKKOS_ASSERT(node >= 0 && node < capacity && leaf_output >= 0 && leaf_output < leaf_outputs);
+    return std::int64_t(node) * leaf_outputs + leaf_output;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t* set(int node) const {
+    KOKKOS_ASSERT(node >= 0 && node < capacity);
+    return sets + std::int64_t(node) * set_words;
+  }
 };
 
 struct alignas(8) ListedRow {
   std::uint32_t row;
-  Pair pair;  // of the first plane
+  PackedGradient packed;  // of the first leaf output
 };
 
 }  // namespace kermes::detail

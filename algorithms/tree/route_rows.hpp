@@ -7,6 +7,9 @@
 
 // Rows keep their places and carry the number of their node, so every pass over them streams. Only the rows that a
 // histogram will be built from are listed by node, in no set order: integer sums do not need one.
+// Both `node_of_row` and the list lie as (tree, row). Each node has a run of the list, as long as its rows, inside its
+// parent's: the left child's from the front, and the right child's from the back. A team queues its block's listed
+// rows in scratch, counts them by child, and reserves its places in each child's run with one atomic add.
 namespace kermes::detail {
 
 enum class Listing { none, smaller_child, both_children };
@@ -39,7 +42,7 @@ struct ByValues {
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
     if (route.stays()) return false;
     SplitChoice const& choice = trees.choices[node];
-    float const value = x.at(row, choice.column);
+    double const value = x.at(row, choice.column);
     return is_nan(value) ? !choice.missing_goes_left : value >= choice.threshold;
   }
 };
@@ -64,7 +67,7 @@ struct MarkRightRows {
     std::int64_t const rows = goes_right.bins.rows, first = at % out.words * 64;
     auto const tree = int(at / out.words);
     std::uint64_t word = 0;
-    for (std::int64_t row = first; row < least(first + 64, rows); ++row) {
+    for (std::int64_t row = first; row < min(first + 64, rows); ++row) {
       int const node = node_of_row ? node_of_row[tree * rows + row] : tree;
       Route const route = goes_right.trees.routes[node];
       if (route.stays()) continue;
@@ -76,28 +79,25 @@ struct MarkRightRows {
   }
 };
 
-template <class Exec>
-constexpr int most_routed_rows = on_host<Exec> ? 32768 : 4096;
-
 struct Routing {
   RowBlocks blocks;
   Trees trees;
   Level children;
   Listing listing;
-  bool skips_zero_pairs;
-  Pair const* pairs;
+  bool skips_zero_gradients;
+  PackedGradient const* packed;
   std::int32_t* node_of_row;  // (tree, row); not read below the roots
   ListedRow* list;            // (tree, place)
 };
 
 /// Moves a block of rows to their nodes' children, and lists those that `listing` asks for.
-template <int MostRows, class GoesRight>
+template <int MaxRows, class GoesRight>
 struct RouteRows {
-  static constexpr int threads = 512, resident_threads = 1536, most_counters = 2048;
+  static constexpr int threads = 512, resident_threads = 1536, max_counters = 2048;
   struct Scratch {
     std::uint32_t queued;
-    std::uint32_t queue[MostRows + 1];  // the row within the block, and above it the child within the level
-    std::uint32_t counters[most_counters];
+    std::uint32_t queue[MaxRows + 1];  // the row within the block, and above it the child within the level
+    std::uint32_t counters[max_counters];
   };
   Routing routing;
   GoesRight goes_right;
@@ -106,49 +106,51 @@ struct RouteRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     auto const block = routing.blocks[team.index()];
     if (routing.listing == Listing::none) return move<false>(team, scratch, block);
-    bool const counts_in_scratch = routing.children.count <= most_counters;
+    bool const counts_in_scratch = routing.children.count <= max_counters;
     if (team.rank() == 0) scratch.queued = 0;
-    if (counts_in_scratch) share(team, 0, routing.children.count, [&](int i) { scratch.counters[i] = 0; });
+    if (counts_in_scratch) team_for(team, 0, routing.children.count, [&](int i) { scratch.counters[i] = 0; });
     team.barrier();
     move<true>(team, scratch, block);
     team.barrier();
 
     std::uint32_t const queued = scratch.queued;
     std::int64_t const rows = routing.blocks.rows;
-    Pair const* const pairs = routing.pairs + std::int64_t(block.channel) * routing.trees.planes * rows;
-    ListedRow* const list = routing.list + block.channel * rows;
+    PackedGradient const* const packed =
+        routing.packed + std::int64_t(block.gradient_column) * routing.trees.leaf_outputs * rows;
+    ListedRow* const list = routing.list + block.gradient_column * rows;
     auto const each_queued = [&](auto const& visit) {
-      share(team, 0U, queued, [&](std::uint32_t i) {
+      team_for(team, 0U, queued, [&](std::uint32_t i) {
         auto const row = std::uint32_t(block.begin) + (scratch.queue[i] & 0xffff);
-        if (!routing.skips_zero_pairs || pairs[row] != 0) visit(row, scratch.queue[i] >> 16);
+        if (!routing.skips_zero_gradients || packed[row] != 0) visit(row, scratch.queue[i] >> 16);
       });
     };
     if (!counts_in_scratch) {
-      std::int32_t const* const node_of_row = routing.node_of_row + block.channel * rows;
+      std::int32_t const* const node_of_row = routing.node_of_row + block.gradient_column * rows;
       return each_queued([&](std::uint32_t row, std::uint32_t) {
-        list[reserve(node_of_row[row], 1)] = {row, pairs[row]};
+        list[reserve(node_of_row[row], 1)] = {row, packed[row]};
       });
     }
     each_queued([&](std::uint32_t, std::uint32_t child) { team_add(team, &scratch.counters[child], 1); });
     team.barrier();
-    share(team, 0, routing.children.count, [&](int i) {
+    team_for(team, 0, routing.children.count, [&](int i) {
       if (scratch.counters[i]) scratch.counters[i] = reserve(routing.children.first + i, scratch.counters[i]);
     });
     team.barrier();
     each_queued([&](std::uint32_t row, std::uint32_t child) {
-      list[team_add(team, &scratch.counters[child], 1)] = {row, pairs[row]};
+      list[team_add(team, &scratch.counters[child], 1)] = {row, packed[row]};
     });
   }
 
   template <bool Lists, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void move(Team const& team, Scratch& scratch, RowBlocks::Block const block) const {
-    constexpr int in_flight = Team::is_host ? 1 : 4;
-    std::int32_t* const node_of_row = routing.node_of_row + block.channel * routing.blocks.rows + block.begin;
+    constexpr int in_flight = TeamTuning<Team>::rows_in_flight;
+    std::int32_t* const node_of_row = routing.node_of_row + block.gradient_column * routing.blocks.rows + block.begin;
     Route const* const routes = routing.trees.routes;
     // A copy stays in registers; only a small one is worth making.
     std::conditional_t<sizeof(GoesRight) <= 16, GoesRight const, GoesRight const&> decide = goes_right;
     bool const from_roots = routing.children.depth == 1, both = routing.listing == Listing::both_children;
     int const first_child = routing.children.first, count = int(block.end - block.begin);
+    KOKKOS_ASSERT(count <= MaxRows);
     Appender<Team> queue(scratch.queue, scratch.queued);
     for (int first = team.rank(); first < count; first += in_flight * Team::size) {
       int child[in_flight];
@@ -156,9 +158,10 @@ struct RouteRows {
       KERMES_UNROLL
       for (int k = 0; k < in_flight; ++k) {
         int const i = k && first + k * Team::size < count ? first + k * Team::size : first;
-        int const node = from_roots ? block.channel : node_of_row[i];
+        int const node = from_roots ? block.gradient_column : node_of_row[i];
+        KOKKOS_ASSERT(node >= 0 && node < first_child);
         Route const route = routes[node];
-        child[k] = route.left + decide(block.channel, node, route, block.begin + i);
+        child[k] = route.left + decide(block.gradient_column, node, route, block.begin + i);
         listed[k] = both ? !route.stays() : child[k] == route.smaller_child;
       }
       KERMES_UNROLL
@@ -176,6 +179,7 @@ struct RouteRows {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t reserve(int child, std::uint32_t count) const {
     GrowingNode const& parent = routing.trees.nodes[routing.trees.nodes[child].parent];
     std::uint32_t const taken = Kokkos::atomic_fetch_add(&routing.trees.listed[child], count);
+    KOKKOS_ASSERT(taken + count <= parent.size);
     return child == parent.left ? parent.begin + taken : parent.begin + parent.size - taken - count;
   }
 };

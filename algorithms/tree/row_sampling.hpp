@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
+#include <kermes/detail/numerics/random.hpp>
 
 #include "backend/atomics.hpp"
 #include "tree/gradient_units.hpp"
@@ -32,19 +32,19 @@ struct CountSizes {
   };
   RowBlocks blocks;
   GradientSizes size;
-  std::int64_t* counts;
+  ArrayView<std::int64_t> counts;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     constexpr int buckets = GradientSizes::buckets;
     auto const block = blocks[team.index()];
-    share(team, 0, buckets, [&](int i) { scratch.counts[i] = 0; });
+    team_for(team, 0, buckets, [&](int i) { scratch.counts[i] = 0; });
     team.barrier();
-    share(team, block.begin, block.end, [&](std::int64_t row) {
+    team_for(team, block.begin, block.end, [&](std::int64_t row) {
       team_add(team, &scratch.counts[(bits_as<std::uint32_t>(size(row)) >> GradientSizes::shift) % buckets], 1);
     });
     team.barrier();
-    share(team, 0, buckets, [&](int i) {
+    team_for(team, 0, buckets, [&](int i) {
       if (scratch.counts[i]) add_atomically(&counts[i], scratch.counts[i]);
     });
   }
@@ -52,22 +52,22 @@ struct CountSizes {
 
 /// Finds the threshold at which `wanted` rows are expected, taking each size as the middle of its bucket.
 struct ChooseSizeThreshold {
-  std::int64_t const* counts;
+  ArrayView<std::int64_t const> counts;
   double wanted;
-  double* threshold;
+  ArrayView<double> threshold;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t) const {
     constexpr int finite_buckets = GradientSizes::buckets - 8;
     double above = 0, sum_below = 0;
     for (int b = 1; b < finite_buckets; ++b) above += double(counts[b]);
-    *threshold = 0;
+    threshold(0) = 0;
     for (int b = 1; b < finite_buckets; ++b) {
       double const size = bits_as<float>(std::uint32_t(2 * b + 1) << (GradientSizes::shift - 1));
       if (above < wanted && sum_below <= size * (wanted - above)) break;
       above -= double(counts[b]);
       sum_below += size * double(counts[b]);
     }
-    if (above < wanted) *threshold = sum_below / (wanted - above);
+    if (above < wanted) threshold(0) = sum_below / (wanted - above);
   }
 };
 
@@ -78,7 +78,7 @@ struct SampleRows {
   Random random;
   double fraction;
   double const* size_threshold;  // null for uniform sampling
-  Gradient* sampled;
+  ArrayView<Gradient> sampled;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
     double chance = fraction;

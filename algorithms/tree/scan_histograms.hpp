@@ -23,14 +23,14 @@ struct alignas(16) Candidate {
   }
 };
 
-/// Leaves the best of the threads' candidates in `slots[0]`.
+/// Leaves the best of the threads' candidates in `offers[0]`.
 template <class Team>
-KOKKOS_FORCEINLINE_FUNCTION void keep_best(Team const& team, Candidate* slots, Candidate const& mine) {
-  slots[team.rank()] = mine;
+KOKKOS_FORCEINLINE_FUNCTION void keep_best(Team const& team, Candidate* offers, Candidate const& mine) {
+  offers[team.rank()] = mine;
   team.barrier();
   for (int half = Team::size / 2; half > 0; half /= 2) {
-    if (team.rank() < half && slots[team.rank() + half].beats(slots[team.rank()]))
-      slots[team.rank()] = slots[team.rank() + half];
+    if (team.rank() < half && offers[team.rank() + half].beats(offers[team.rank()]))
+      offers[team.rank()] = offers[team.rank() + half];
     team.barrier();
   }
 }
@@ -39,29 +39,31 @@ struct HistogramSearch {
   SearchContext context;
   Bins bins;
   Histograms histograms;
-  Jobs jobs;
-  Candidate* candidates;  // (node of the jobs, categorical column or strip of a group)
+  HistogramBatch batch;
+  Candidate* candidates;  // (node of the batch, categorical column or strip of a group)
   int candidates_per_node;
 
   KOKKOS_FORCEINLINE_FUNCTION Candidate* candidates_of(int node) const {
-    return candidates + std::int64_t(node - jobs.first_node) * candidates_per_node;
+    KOKKOS_ASSERT(node >= batch.first_node && node < batch.first_node + batch.nodes());
+    return candidates + std::int64_t(node - batch.first_node) * candidates_per_node;
   }
 
   /// The sums of a node's bins up to and with `bin`, which may be -1.
-  KOKKOS_FORCEINLINE_FUNCTION Sums up_to(int node, int plane, int column, int bin) const {
+  KOKKOS_FORCEINLINE_FUNCTION Sums up_to(int node, int leaf_output, int column, int bin) const {
     if (bin < 0) return {0, 0};
-    return histograms.of(context.trees.nodes[node].slot, plane, bins.groups[column / lanes])[bin][column % lanes];
+    return histograms.of(context.trees.nodes[node].histogram_slot, leaf_output,
+                         bins.groups[column / features_per_group])[bin][column % features_per_group];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sums missing(int node, int plane, int column) const {
-    return context.trees.sums[context.trees.at(node, plane)] -
-           up_to(node, plane, column, bins.columns[column].bins - 1);
+  KOKKOS_FORCEINLINE_FUNCTION Sums missing(int node, int leaf_output, int column) const {
+    return context.trees.sums[context.trees.at(node, leaf_output)] -
+           up_to(node, leaf_output, column, bins.columns[column].bins - 1);
   }
 };
 
-/// For one job and one strip of a group's lanes: accumulates the bins, subtracts for the sibling, and scores every
-/// numeric split of both nodes. A device thread has one lane and a segment of the bins; a host's vectors span the
-/// lanes.
+/// For one histogram and one strip of a group's features: accumulates the bins, subtracts for the sibling, and scores
+/// every numeric split of both nodes. A device thread has one feature and a segment of the bins; a host's vectors span
+/// the features.
 template <bool Clips>
 struct ScanHistograms {
   static constexpr int threads = 256, resident_threads = 768, segments_in_run = 8;
@@ -70,13 +72,13 @@ struct ScanHistograms {
     alignas(Candidate) char candidates[threads * sizeof(Candidate)];
   };
   HistogramSearch search;
-  int strip_lanes;
+  int strip_features;
   std::uint32_t* chunk_count;
 
   template <class Team>
   struct Part {
-    static constexpr int width = Team::is_host ? lanes : 1;
-    int strip, first_column, lane, segment, begin, end;
+    static constexpr int width = TeamTuning<Team>::template vector_width<features_per_group>;
+    int strip, first_column, in_group, segment, begin, end;
     std::int64_t bins[width];
   };
 
@@ -84,27 +86,27 @@ struct ScanHistograms {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     if (team.index() == 0 && team.rank() == 0) *chunk_count = 0;
     Part<Team> part;
-    part.strip = Team::is_host ? lanes : strip_lanes;
-    int const strips = search.bins.group_count * (lanes / part.strip), strip = team.index() % strips;
-    int const built = search.jobs.built(search.context.trees, team.index() / strips);
+    part.strip = Part<Team>::width == features_per_group ? features_per_group : strip_features;
+    int const strips = search.bins.group_count * (features_per_group / part.strip), strip = team.index() % strips;
+    int const built = search.batch.built(search.context.trees, team.index() / strips);
     if (built < 0) return;
     part.first_column = strip * part.strip + team.rank() % part.strip;
-    part.lane = Team::is_host ? 0 : part.first_column % lanes;
+    part.in_group = Part<Team>::width == features_per_group ? 0 : part.first_column % features_per_group;
     part.segment = team.rank() / part.strip;
-    Group const group = search.bins.groups[part.first_column / lanes];
+    FeatureGroup const group = search.bins.groups[part.first_column / features_per_group];
     int const length = divide_up(group.bins, Team::size * Part<Team>::width / part.strip);
-    part.begin = least(part.segment * length, group.bins);
-    part.end = least(part.begin + length, group.bins);
+    part.begin = min(part.segment * length, group.bins);
+    part.end = min(part.begin + length, group.bins);
     for (int j = 0; j < Part<Team>::width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
 
     with_widest_vectors([&] {
-      for (int plane = 0; plane < search.histograms.planes; ++plane)
-        accumulate(team, scratch, part, group, built, plane);
-      for (int which = 0; which < 1 + search.jobs.paired; ++which) {
-        int const node = which ? search.jobs.sibling(built) : built;
-        auto* const slots = reinterpret_cast<Candidate*>(scratch.candidates);
-        keep_best(team, slots, best_in(part, group, node));
-        if (team.rank() == 0) search.candidates_of(node)[search.candidates_per_node - strips + strip] = slots[0];
+      for (int leaf_output = 0; leaf_output < search.histograms.leaf_outputs; ++leaf_output)
+        accumulate(team, scratch, part, group, built, leaf_output);
+      for (int which = 0; which < 1 + search.batch.paired; ++which) {
+        int const node = which ? search.batch.sibling(built) : built;
+        auto* const offers = reinterpret_cast<Candidate*>(scratch.candidates);
+        keep_best(team, offers, best_in(part, group, node));
+        if (team.rank() == 0) search.candidates_of(node)[search.candidates_per_node - strips + strip] = offers[0];
       }
     });
   }
@@ -112,15 +114,15 @@ struct ScanHistograms {
   /// The bin of missing values is left out, so that the group's last bin holds the sums of all present values.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(Team const& team, Scratch& scratch, Part<Team> const& part,
-                                              Group const& group, int built, int plane) const {
+                                              FeatureGroup const& group, int built, int leaf_output) const {
     GrowingNode const* const nodes = search.context.trees.nodes;
-    BinSums* __restrict__ const mine = search.histograms.of(nodes[built].slot, plane, group);
+    BinSums* __restrict__ const mine = search.histograms.of(nodes[built].histogram_slot, leaf_output, group);
     std::int64_t g[Part<Team>::width] = {}, h[Part<Team>::width] = {};
     auto const add_bin = [&](int bin) {
       for_each_lane<Part<Team>::width>([&](int j) {
         std::int64_t const mask = -std::int64_t(bin < part.bins[j]);
-        g[j] += mine[bin].g[part.lane + j] & mask;
-        h[j] += mine[bin].h[part.lane + j] & mask;
+        g[j] += mine[bin].g[part.in_group + j] & mask;
+        h[j] += mine[bin].h[part.in_group + j] & mask;
       });
     };
     if constexpr (Team::size > 1) {
@@ -132,40 +134,41 @@ struct ScanHistograms {
     for (int bin = part.begin; bin < part.end; ++bin) {
       add_bin(bin);
       for_each_lane<Part<Team>::width>([&](int j) {
-        mine[bin].g[part.lane + j] = g[j];
-        mine[bin].h[part.lane + j] = h[j];
+        mine[bin].g[part.in_group + j] = g[j];
+        mine[bin].h[part.in_group + j] = h[j];
       });
     }
-    if (search.jobs.paired) {
-      BinSums* __restrict__ const other = search.histograms.of(nodes[search.jobs.sibling(built)].slot, plane, group);
+    if (search.batch.paired) {
+      BinSums* __restrict__ const other =
+          search.histograms.of(nodes[search.batch.sibling(built)].histogram_slot, leaf_output, group);
       for (int bin = part.begin; bin < part.end; ++bin)
         for_each_lane<Part<Team>::width>([&](int j) {
-          other[bin].g[part.lane + j] -= mine[bin].g[part.lane + j];
-          other[bin].h[part.lane + j] -= mine[bin].h[part.lane + j];
+          other[bin].g[part.in_group + j] -= mine[bin].g[part.in_group + j];
+          other[bin].h[part.in_group + j] -= mine[bin].h[part.in_group + j];
         });
     }
     team.barrier();
   }
 
-  /// The sums of the lane's earlier segments: first within runs of them, then over the runs.
+  /// The sums of the feature's earlier segments: first within runs of them, then over the runs.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static Sums sums_before(Team const& team, Scratch& scratch, Part<Team> const& part,
                                                       Sums mine) {
-    int const lane = team.rank() % part.strip, run = part.segment / segments_in_run,
+    int const in_group = team.rank() % part.strip, run = part.segment / segments_in_run,
               place = part.segment % segments_in_run;
     scratch.segment_sums[team.rank()] = mine;
     team.barrier();
     Sums before{0, 0};
     for (int back = 1; back < segments_in_run; ++back)
       if (back <= place) before = before + scratch.segment_sums[team.rank() - back * part.strip];
-    if (place == segments_in_run - 1) scratch.run_sums[run * part.strip + lane] = before + mine;
+    if (place == segments_in_run - 1) scratch.run_sums[run * part.strip + in_group] = before + mine;
     team.barrier();
-    for (int earlier = 0; earlier < run; ++earlier) before = before + scratch.run_sums[earlier * part.strip + lane];
+    for (int earlier = 0; earlier < run; ++earlier) before = before + scratch.run_sums[earlier * part.strip + in_group];
     return before;
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION Candidate best_in(Part<Team> part, Group const& group, int node) const {
+  KOKKOS_FORCEINLINE_FUNCTION Candidate best_in(Part<Team> part, FeatureGroup const& group, int node) const {
     SearchContext const& context = search.context;
     int direction[Part<Team>::width];
     bool any_allowed = false, any_missing = false;
@@ -175,8 +178,8 @@ struct ScanHistograms {
       direction[j] = allowed ? context.rule.direction(context.first_feature + column.source) : 0;
       if (!allowed) part.bins[j] = 0;
       any_allowed |= allowed;
-      for (int plane = 0; allowed && plane < context.trees.planes; ++plane)
-        any_missing |= !search.missing(node, plane, part.first_column + j).is_zero();
+      for (int leaf_output = 0; allowed && leaf_output < context.trees.leaf_outputs; ++leaf_output)
+        any_missing |= !search.missing(node, leaf_output, part.first_column + j).is_zero();
     }
     Candidate best;
     if (any_allowed) score_bins<false>(part, group, node, direction, best);
@@ -185,38 +188,38 @@ struct ScanHistograms {
   }
 
   template <bool MissingLeft, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void score_bins(Part<Team> const& part, Group const& group, int node,
+  KOKKOS_FORCEINLINE_FUNCTION void score_bins(Part<Team> const& part, FeatureGroup const& group, int node,
                                               int const* direction, Candidate& best) const {
     Trees const& trees = search.context.trees;
     SplitRule const rule = search.context.rule;
-    int const planes = trees.planes;
-    Units const* const units = search.context.channels.units + trees.nodes[node].tree * planes;
+    int const leaf_outputs = trees.leaf_outputs;
+    Units const* const units = search.context.gradient_columns.units + trees.nodes[node].tree * leaf_outputs;
     Sums const* const totals = trees.sums + trees.at(node, 0);
     Bounds const* const bounds = trees.bounds + trees.at(node, 0);
-    BinSums const* const first_plane = search.histograms.of(trees.nodes[node].slot, 0, group);
+    BinSums const* const first_leaf_output = search.histograms.of(trees.nodes[node].histogram_slot, 0, group);
     double best_score[Part<Team>::width];
     std::int64_t best_bin[Part<Team>::width] = {};
     for (double& score : best_score) score = no_score;
 
     for (int bin = part.begin; bin < part.end; ++bin) {
       double score[Part<Team>::width] = {}, left_h[Part<Team>::width] = {}, right_h[Part<Team>::width] = {};
-      auto const add_plane = [&](int plane) {
-        BinSums const* const sums = first_plane + plane * search.histograms.bins_per_plane;
-        Sums const total = totals[plane];
+      auto const add_leaf_output = [&](int leaf_output) {
+        BinSums const* const sums = first_leaf_output + leaf_output * search.histograms.bins_per_leaf_output;
+        Sums const total = totals[leaf_output];
         for_each_lane<Part<Team>::width>([&](int j) {
-          Sums left = sums[bin][part.lane + j];
-          if (MissingLeft) left = left + total - sums[group.bins - 1][part.lane + j];
-          Totals const l = in_real_units(left, units[plane]), r = in_real_units(total - left, units[plane]);
-          score[j] += rule.pair_score<Clips>(l, r, bounds[plane], direction[j]);
+          Sums left = sums[bin][part.in_group + j];
+          if (MissingLeft) left = left + total - sums[group.bins - 1][part.in_group + j];
+          Totals const l = in_real_units(left, units[leaf_output]), r = in_real_units(total - left, units[leaf_output]);
+          score[j] += rule.pair_score<Clips>(l, r, bounds[leaf_output], direction[j]);
           left_h[j] += l.h;
           right_h[j] += r.h;
         });
       };
-      add_plane(0);  // apart, so that the usual single plane stays in registers
-      for (int plane = 1; plane < planes; ++plane) add_plane(plane);
+      add_leaf_output(0);  // apart, so that the usual single leaf output stays in registers
+      for (int leaf_output = 1; leaf_output < leaf_outputs; ++leaf_output) add_leaf_output(leaf_output);
       for_each_lane<Part<Team>::width>([&](int j) {
         bool const better =
-            (bin < part.bins[j]) & rule.permits(left_h[j], right_h[j], planes) & (score[j] > best_score[j]);
+            (bin < part.bins[j]) & rule.permits(left_h[j], right_h[j], leaf_outputs) & (score[j] > best_score[j]);
         best_score[j] = better ? score[j] : best_score[j];
         best_bin[j] = better ? bin : best_bin[j];
       });

@@ -9,7 +9,7 @@ namespace kermes::detail {
 struct SearchContext {
   Trees trees;
   Level level;
-  Channels channels;
+  GradientColumns gradient_columns;
   SplitRule rule;
   FeatureFilter filter;
   int first_feature;  // of this rank's columns
@@ -20,7 +20,7 @@ struct SearchContext {
 
   template <class Left>
   KOKKOS_FORCEINLINE_FUNCTION double score(int node, int direction, Left const& left) const {
-    return score_split(rule, trees, channels.units, node, direction, left);
+    return score_split(rule, trees, gradient_columns.units, node, direction, left);
   }
 };
 

@@ -36,7 +36,8 @@ inline std::vector<double> initial_state(int cells) {
 }
 
 KOKKOS_INLINE_FUNCTION double specific_energy(double const* cell) {
-  return (cell[energy] - 0.5 * cell[momentum] * cell[momentum] / cell[density]) / cell[density];
+  double const volume = 1 / cell[density];
+  return (cell[energy] - 0.5 * cell[momentum] * cell[momentum] * volume) * volume;
 }
 
 /// This rank's stretch of the tube, with a ghost cell at each end.

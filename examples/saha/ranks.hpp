@@ -22,8 +22,10 @@ class Ranks {
   Ranks& operator=(Ranks const&) = delete;
   ~Ranks() { MPI_Finalize(); }
 
-  static double largest(double value) { return reduced(value, MPI_MAX); }
-  static double total(double value) { return reduced(value, MPI_SUM); }
+  static double largest(double value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return value;
+  }
 
   /// Sends `values` to the rank `direction` away, and replaces them by those from the opposite side, if there is one.
   void shift(double* values, int count, int direction) const {
@@ -47,12 +49,6 @@ class Ranks {
   }
 
   kermes::Communicator all;
-
- private:
-  static double reduced(double value, MPI_Op how) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, how, MPI_COMM_WORLD);
-    return value;
-  }
 };
 
 #else
@@ -60,7 +56,6 @@ class Ranks {
 struct Ranks {
   Ranks(int& /*argc*/, char**& /*argv*/) {}
   static double largest(double value) { return value; }
-  static double total(double value) { return value; }
   static void shift(double* /*values*/, int /*count*/, int /*direction*/) {}
   static std::vector<double> joined(std::vector<double> const& mine) { return mine; }
 

@@ -1,5 +1,7 @@
 #include "c/arrays.hpp"
 
+#include "c/fields.hpp"
+
 namespace kermes::detail {
 namespace {
 
@@ -23,6 +25,7 @@ Matrix typed_matrix(kermes_array const& array, char const* name) {
 }  // namespace
 
 Matrix matrix_from(kermes_array const& array, char const* name, kermes_memory memory) {
+  understood(array, name);
   if (!array.values && !array.fields[0] && array.rows == 0 && array.columns == 0) return {};
   if (array.columns < 1) fail(name, " has ", array.columns, " columns; set its columns, to 1 for a vector");
   if (array.memory != memory) fail(name, " lies in another kind of memory than x");

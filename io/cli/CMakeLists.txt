@@ -1,11 +1,13 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+find_package(Threads REQUIRED)
 
-kermes_objects(cli LAYER io LINK CLI11::CLI11 HDF5::HDF5 nlohmann_json::nlohmann_json $<$<BOOL:${KERMES_MPI}>:MPI::MPI_C>
-               SOURCES commands.cpp graphviz.cpp inspect.cpp main.cpp options.cpp output.cpp predict.cpp progress.cpp
-                       report.cpp train.cpp world.cpp)
+kermes_objects(cli LAYER io LINK CLI11::CLI11 HDF5::HDF5 nlohmann_json::nlohmann_json Threads::Threads
+                    $<$<BOOL:${KERMES_MPI}>:MPI::MPI_C>
+               SOURCES checkpoints.cpp commands.cpp destinations.cpp graphviz.cpp hdf5_predictions.cpp inspect.cpp
+                       main.cpp options.cpp output.cpp predict.cpp progress.cpp remembered.cpp report.cpp
+                       stop_signals.cpp train.cpp validity.cpp world.cpp)
 kermes_objects(cli_engine LAYER io KOKKOS SOURCES engine.cpp)
-set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS KERMES_VERSION="${PROJECT_VERSION}")
 # The time goes into the library; optimising the rest would only lengthen the build.
 target_compile_options(kermes_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(kermes_cli_engine PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -13,5 +15,5 @@ target_compile_options(kermes_cli_engine PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(kermes_command $<TARGET_OBJECTS:kermes_cli> $<TARGET_OBJECTS:kermes_cli_engine>
                               $<TARGET_OBJECTS:kermes_tables>)
 set_target_properties(kermes_command PROPERTIES OUTPUT_NAME kermes)
-target_link_libraries(kermes_command PRIVATE Kermes::kermes)
+target_link_libraries(kermes_command PRIVATE Kermes::kermes Threads::Threads)
 install(TARGETS kermes_command)

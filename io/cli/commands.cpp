@@ -1,19 +1,26 @@
 #include "cli/commands.hpp"
 
-#include <filesystem>
+#include <algorithm>
 #include <iostream>
 #include <kermes/io.hpp>
 
+#include "cli/destinations.hpp"
 #include "cli/output.hpp"
+#include "cli/remembered.hpp"
 #include "cli/report.hpp"
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
+#include "parameters/objective_names.hpp"
 
 namespace kermes::cli {
 
 using detail::fail;
 using detail::Labels;
 
-detail::Schema schema_of(Model const& model) { return {model.features, model.outputs, model.classes}; }
+detail::Schema schema_of(Model const& model) {
+  detail::Schema schema{model.features, model.outputs, model.classes};
+  schema.label_first = model.lightgbm_inputs;
+  return schema;
+}
 
 Labels labels_of(std::string const& objective, int num_class) {
   if (objective.rfind("binary:", 0) == 0) return Labels::two_classes;
@@ -21,14 +28,43 @@ Labels labels_of(std::string const& objective, int num_class) {
   return Labels::numbers;
 }
 
-detail::DataTable read_rows(std::string const& path, Labels labels, detail::Schema const* known, Options const& options,
-                            Engine const& engine) {
-  detail::TableRequest const request{options.columns, options.text, labels, known, engine.ranks(), engine.workers()};
-  detail::DataTable table = detail::read_table(path, request);
+namespace {
+
+/// A model that is smooth already asks for doubles by its features.
+bool is_smooth(Options const& options) {
+  return std::any_of(options.settings.begin(), options.settings.end(),
+                     [](auto const& setting) { return setting.first == "booster" && setting.second == "smooth"; });
+}
+
+}  // namespace
+
+detail::DataTable read_rows(std::string const& path, Labels labels, bool ranking, detail::Schema const* known,
+                            Options const& options, Engine const& engine) {
+  detail::DataTable table;
+  try {
+    table = detail::read_table(path, {options.columns, options.text, labels, known, engine.ranks(), engine.workers(),
+                                      ranking, is_smooth(options)});
+  } catch (Error const& error) {
+    fail(error.what(), remembered_hint(options, error.what()));
+  }
   if (!options.quiet && engine.ranks().rank() == 0)
     for (std::string const& warning : table.warnings)
       std::cerr << "kermes: warning: " << path << ": " << warning << '\n';
   return table;
+}
+
+detail::DataTable read_labelled_rows(Model& model, Options const& typed, Engine const& engine) {
+  Options const options = with_remembered(typed, model);
+  add_missing_values(options, model.missing_values);
+  detail::Schema const known = schema_of(model);
+  Labels const labels = model.classes.empty() ? labels_of(model.objective, model.margins()) : Labels::classes;
+  return read_rows(options.data, labels, detail::is_ranking(model.objective), &known, options, engine);
+}
+
+void require_no_parameters(Options const& options, char const* command) {
+  for (auto const& [name, value] : options.settings)
+    if (name != "nthread" && name != "n_jobs" && name != "missing")
+      throw UsageError(detail::text(command, " takes no parameter but nthread and missing, not ", name));
 }
 
 detail::Span chosen_rounds(Model const& model, Options const& options) {
@@ -52,31 +88,24 @@ Model with_chosen_rounds(Model model, Options const& options) {
   return rounds.end == model.rounds() ? std::move(model) : first_rounds(std::move(model), int(rounds.end));
 }
 
-void require_writable(std::string const& path, std::vector<std::string> const& inputs, Communicator const& ranks) {
-  ranks.together([&] {
-    std::error_code unused;
-    // Opening and closing a pipe would end its reader.
-    if (path.empty() || ranks.rank() != 0 || std::filesystem::is_other(path, unused)) return;
-    for (std::string const& input : inputs)
-      if (input == path || std::filesystem::equivalent(detail::file_and_group(input).first, path, unused))
-        fail("writing ", path, " would replace ", input, "; choose another name");
-    detail::AtomicFile const trial(path);
-  });
+void require_report_destination(Options const& options, Communicator const& ranks) {
+  std::vector<std::string> others = options.valid;
+  others.insert(others.end(), {options.data, options.model, options.from, options.out});
+  require_apart(options.report, others, ranks);
+  require_text_destination(options.report, ranks);
 }
 
-void eval(Options const& options, Engine const& engine) {
+void eval(Options const& typed, Engine const& engine) {
   Communicator const& ranks = engine.ranks();
   Parameters given;
   ranks.together([&] {
-    for (auto const& [name, value] : options.settings) given.set(name, value);
+    for (auto const& [name, value] : typed.settings) given.set(name, value);
   });
-  require_writable(options.report, {options.data, options.model}, ranks);
+  require_report_destination(typed, ranks);
   Report report(engine);
-  Model model = with_chosen_rounds(load(options.model, ranks), options);
+  Model model = with_chosen_rounds(load(typed.model, ranks), typed);
+  detail::DataTable const rows = read_labelled_rows(model, typed, engine);
   for (auto const& [name, value] : recorded(given)) model.parameters[name] = value;  // such as ndcg_exp_gain
-  detail::Schema const known = schema_of(model);
-  Labels const labels = model.classes.empty() ? labels_of(model.objective, model.margins()) : Labels::classes;
-  detail::DataTable const rows = read_rows(options.data, labels, &known, options, engine);
   report.finish_reading(rows);
 
   std::string lines;
@@ -84,13 +113,12 @@ void eval(Options const& options, Engine const& engine) {
     lines += measure.metric + ' ' + detail::shortest_text(measure.value) + '\n';
   report.finish_work("eval_s");
   write_all("", lines, ranks);
-  report.write(options.report, model);
+  report.write(typed.report, model);
 }
 
-void convert(Options const& options, Communicator const& ranks) {
-  if (std::filesystem::path(options.out).extension() == ".txt")
-    fail("Kermes reads LightGBM's .txt but does not write it; give .h5, .json or .ubj");
-  save(with_chosen_rounds(load(options.model, ranks), options), options.out, ranks);
+void convert(Options const& options) {
+  require_apart(options.out, {options.model}, {});
+  save(with_chosen_rounds(load(options.model), options), options.out);
 }
 
 }  // namespace kermes::cli

@@ -5,12 +5,13 @@
 
 namespace kermes::cli {
 
-/// Returns the exit status, which tells a run that SIGTERM cut short from a finished one.
+/// Returns the exit status, which tells a run that a signal cut short from a finished one.
 int train(Options const& options, Engine const& engine);
 void predict(Options const& options, Engine const& engine);
 void eval(Options const& options, Engine const& engine);
-void convert(Options const& options, Communicator const& ranks);
-void inspect(Options const& options, Communicator const& ranks);
+void fit_validity(Options const& options, Engine const& engine);
+void convert(Options const& options);
+void inspect(Options const& options);
 
 // What several commands share.
 
@@ -20,8 +21,14 @@ detail::Schema schema_of(Model const& model);
 detail::Labels labels_of(std::string const& objective, int num_class);
 
 /// Reads this rank's share, and prints any warnings.
-detail::DataTable read_rows(std::string const& path, detail::Labels labels, detail::Schema const* known,
+detail::DataTable read_rows(std::string const& path, detail::Labels labels, bool ranking, detail::Schema const* known,
                             Options const& options, Engine const& engine);
+
+/// The same for a model's rows with their labels, by the flags that it remembers. It gains the markers that are given.
+detail::DataTable read_labelled_rows(Model& model, Options const& typed, Engine const& engine);
+
+/// For a command that trains and scores nothing.
+void require_no_parameters(Options const& options, char const* command);
 
 /// The rounds that --rounds or --best-round choose.
 detail::Span chosen_rounds(Model const& model, Options const& options);
@@ -29,7 +36,7 @@ detail::Span chosen_rounds(Model const& model, Options const& options);
 /// The model cut to those rounds, which must start at 0.
 Model with_chosen_rounds(Model model, Options const& options);
 
-/// Fails before any work is done if a file cannot be written, or would replace one of the inputs.
-void require_writable(std::string const& path, std::vector<std::string> const& inputs, Communicator const& ranks);
+/// The checks of --report, before any work is done.
+void require_report_destination(Options const& options, Communicator const& ranks);
 
 }  // namespace kermes::cli

@@ -1,12 +1,17 @@
 #include "cli/engine.hpp"
 
-#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <deque>
 #include <kermes/forest.hpp>
 #include <kermes/train.hpp>
-#include <thread>
+#include <kermes/validity.hpp>
+
+#include "backend/launch.hpp"
+#include "backend/lifetime.hpp"
+#include "backend/mirror.hpp"
 
 namespace kermes::cli {
 namespace {
@@ -15,7 +20,6 @@ using detail::Block;
 using detail::DataTable;
 using detail::Number;
 using Exec = Kokkos::DefaultExecutionSpace;
-using Memory = Exec::memory_space;
 
 /// Puts tables where the execution space reaches them, for as long as it lives. On a host it copies nothing.
 class Stage {
@@ -25,9 +29,8 @@ class Stage {
   Exec const& exec() const { return exec_; }
 
   /// Room for the contents of a block.
-  char* room_for(Block const& block) {
-    if (detail::on_host<Exec>) return block.data<char>();
-    return copies_.emplace_back(detail::make_array<char>(exec_, "kermes::table", block.size_in_bytes())).data();
+  detail::Mirror<Exec> const& room_for(Block const& block) {
+    return mirrors_.emplace_back(exec_, "kermes::table", block.data<char>(), block.size_in_bytes());
   }
 
   Matrix dense(Block const& block) {
@@ -50,18 +53,16 @@ class Stage {
       if (table.row_ids) data->set_row_ids(dense(table.row_ids));
       if (table.base_margins) data->set_base_margins(dense(table.base_margins));
     });
-    auto const first = table.schema.features.begin();
-    data->set_features({first + table.own_features.begin, first + table.own_features.end});
+    data->set_features(table.schema.features.slice(table.own_features.begin, table.own_features.end));
     return data->set_outputs(table.schema.outputs).set_classes(table.schema.classes).set_communicator(ranks_);
   }
 
  private:
   template <class T>
   T const* place(Block const& block) {
-    char* const room = room_for(block);
-    if (!detail::on_host<Exec>)
-      detail::copy<Memory, Kokkos::HostSpace>(exec_, room, block.data<char>(), block.size_in_bytes());
-    return reinterpret_cast<T const*>(room);
+    auto const& room = room_for(block);
+    room.upload(exec_);
+    return reinterpret_cast<T const*>(room.data());
   }
 
   template <class T>
@@ -77,7 +78,7 @@ class Stage {
 
   Exec exec_;
   Communicator const& ranks_;
-  std::vector<detail::Array<char, Exec>> copies_;
+  std::deque<detail::Mirror<Exec>> mirrors_;
 };
 
 std::vector<Measure> measures_of(std::vector<Score> const& scores) {
@@ -90,11 +91,14 @@ std::vector<Measure> measures_of(std::vector<Score> const& scores) {
 Kind kind_named(std::string const& name) {
   if (name == "margin") return Kind::margin;
   if (name == "leaf") return Kind::leaf;
+  if (name == "jacobian") return Kind::jacobian;
+  if (name == "error") return Kind::error;
   return name == "shap" ? Kind::shap : Kind::value;
 }
 
-/// Margins are float32, but a scaled output or a node's number may not fit one.
+/// The margins of boosted trees are float32, but a scaled output or a node's number may not fit one.
 Number output_type(Model const& model, Kind kind) {
+  if (model.is_smooth() || kind == Kind::jacobian) return Number::float64;
   bool const scaled = std::any_of(model.outputs.begin(), model.outputs.end(),
                                   [](Field const& output) { return !output.scaling.is_identity(); });
   return kind == Kind::leaf || (kind == Kind::value && scaled) ? Number::float64 : Number::float32;
@@ -115,9 +119,10 @@ void run_on_host(int count, std::function<void(int)> const& work) {
 
 Engine::Engine(Communicator ranks, int threads, int ranks_on_this_machine) : ranks_(std::move(ranks)) {
   if (threads == 0 && ranks_on_this_machine > 1 && !std::getenv("OMP_NUM_THREADS")) {
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    threads = std::clamp(int(std::thread::hardware_concurrency()) / ranks_on_this_machine, 1, CPU_COUNT(&allowed));
+    // Some versions of glibc count the online cores by the first thread's binding.
+    int const usable = detail::usable_cores(), online = int(sysconf(_SC_NPROCESSORS_ONLN));
+    int const machine = online < usable ? int(sysconf(_SC_NPROCESSORS_CONF)) : online;
+    threads = std::clamp(machine / ranks_on_this_machine, 1, usable);
   }
   // Every version of Kokkos reads these; the flags have changed names.
   if (threads > 0) setenv("KOKKOS_NUM_THREADS", std::to_string(threads).c_str(), 1);
@@ -151,25 +156,48 @@ std::vector<Measure> Engine::evaluate(Model const& model, DataTable const& rows,
   return measures_of(kermes::evaluate(stage.exec(), model, stage.dataset(rows), metrics));
 }
 
+Validity Engine::fit_validity(Model const& model, DataTable const& rows, std::optional<double> false_alarms) const {
+  Stage stage(ranks_);
+  ValidityOptions options;
+  options.false_alarms = false_alarms.value_or(options.false_alarms);
+  return kermes::fit_validity(stage.exec(), model, stage.dataset(rows), options);
+}
+
+Block Engine::check(Model const& model, DataTable const& rows) const {
+  Stage stage(ranks_);
+  Block out;
+  ranks_.together([&] {
+    if (ranks_.over_columns().size() > 1)
+      detail::fail("a validity check needs rows, not columns, split over the ranks");
+    Domain<Exec> const domain(stage.exec(), model);
+    out = Block(Number::float32, rows.rows, 2);
+    auto const& room = stage.room_for(out);
+    check_rows(stage.exec(), domain, stage.features(rows), output_at<float>(room.data(), out));
+    room.download(stage.exec());
+    detail::wait_for(stage.exec());
+  });
+  return out;
+}
+
 Block Engine::predict(Model const& model, detail::Span rounds, std::string const& kind, DataTable const& rows) const {
   Stage stage(ranks_);
   PredictOptions options{kind_named(kind), {}, ranks_.over_columns()};
   Forest<Exec> forest;
   Matrix x;
   Block out;
-  char* room = nullptr;
+  detail::Mirror<Exec> const* room = nullptr;
   ranks_.together([&] {
     forest = Forest<Exec>(stage.exec(), model, {int(rounds.begin), int(rounds.end)});
     x = stage.features(rows);
     options.base_margins = stage.dense(rows.base_margins);
     out = Block(output_type(model, options.kind), rows.rows, forest.columns(options.kind));
-    room = stage.room_for(out);
+    room = &stage.room_for(out);
   });
   ranks_.over_rows().together([&] {
-    Output const to = out.type() == Number::float32 ? output_at<float>(room, out) : output_at<double>(room, out);
+    Output const to =
+        out.type() == Number::float32 ? output_at<float>(room->data(), out) : output_at<double>(room->data(), out);
     kermes::predict(stage.exec(), forest, x, to, options);
-    if (!detail::on_host<Exec>)
-      detail::copy<Kokkos::HostSpace, Memory>(stage.exec(), out.data<char>(), room, out.size_in_bytes());
+    room->download(stage.exec());
     detail::wait_for(stage.exec());
   });
   return out;

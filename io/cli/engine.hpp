@@ -44,9 +44,12 @@ class Engine {
   Model train(TrainingJob const& job) const;
   std::vector<Measure> evaluate(Model const& model, detail::DataTable const& rows,
                                 std::vector<std::string> const& metrics) const;
-  /// `kind` is value, margin, leaf or shap.
+  /// `kind` is value, margin, leaf, shap, jacobian or error.
   detail::Block predict(Model const& model, detail::Span rounds, std::string const& kind,
                         detail::DataTable const& rows) const;
+  Validity fit_validity(Model const& model, detail::DataTable const& rows, std::optional<double> false_alarms) const;
+  /// For each row, whether the model's validity check accepts it, and its score.
+  detail::Block check(Model const& model, detail::DataTable const& rows) const;
 
  private:
   Communicator ranks_;

@@ -1,8 +1,8 @@
 #include "cli/graphviz.hpp"
 
 #include "cli/output.hpp"
-#include "nearest_name.hpp"
-#include "number_text.hpp"
+#include "parameters/nearest_name.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::cli {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using detail::shortest_text;
 using detail::text;
 
-constexpr std::size_t most_listed = 12;
+constexpr std::size_t max_listed = 12;
 
 /// For use between quotes, where Graphviz gives a meaning to backslashes and to entities such as &lt;.
 std::string escaped(std::string const& words) {
@@ -26,13 +26,14 @@ std::string escaped(std::string const& words) {
 std::string split_label(Model const& model, Tree const& tree, Node const& node) {
   Feature const& feature = model.features[node.feature];
   std::string const name = scaled_name(feature_name(model, node.feature), feature.scaling);
-  if (node.category_set < 0) return name + " < " + shortest_text(node.threshold);
+  if (node.category_set < 0)
+    return name + " < " + (feature.is_double ? shortest_text(node.threshold) : shortest_text(float(node.threshold)));
   std::vector<std::uint32_t> const& set = tree.category_sets[node.category_set];
   std::vector<std::string> members;
   for (std::size_t code = 0; code < 32 * set.size(); ++code)
     if ((set[code / 32] >> code % 32 & 1) != 0)
       members.push_back(code < feature.categories.size() ? feature.categories[code] : std::to_string(code));
-  return name + " not in {" + detail::listed(members, most_listed) + "}";
+  return name + " not in {" + detail::listed(members, max_listed) + "}";
 }
 
 std::string leaf_label(Model const& model, Tree const& tree, std::size_t leaf) {
@@ -49,12 +50,13 @@ std::string leaf_label(Model const& model, Tree const& tree, std::size_t leaf) {
     for (std::int32_t const j : fit.features)
       values[k] += text(" + ", *++coefficient, " ", scaled_name(feature_name(model, j), model.features[j].scaling));
   }
-  return detail::listed(values, most_listed);
+  return detail::listed(values, max_listed);
 }
 
 }  // namespace
 
 std::string graphviz(Model const& model, int tree_number) {
+  if (model.is_smooth()) detail::fail("--tree draws boosted trees, but this model is smooth");
   if (std::size_t(tree_number) >= model.trees.size())
     detail::fail("--tree ", tree_number, ": the model has ", model.trees.size(), " trees, numbered from 0");
   Tree const& tree = model.trees[tree_number];

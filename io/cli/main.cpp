@@ -1,6 +1,7 @@
 #include <hdf5.h>
 
 #include <csignal>
+#include <optional>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -16,8 +17,9 @@ int run(Options const& options, World const& world) {
     case Command::train: return train(options, engine());
     case Command::predict: predict(options, engine()); break;
     case Command::eval: eval(options, engine()); break;
-    case Command::convert: convert(options, ranks); break;
-    case Command::inspect: inspect(options, ranks); break;
+    case Command::fit_validity: fit_validity(options, engine()); break;
+    case Command::convert: convert(options); break;
+    case Command::inspect: inspect(options); break;
     case Command::help: write_all("", options.help, ranks); break;
   }
   return 0;
@@ -29,15 +31,18 @@ int run(Options const& options, World const& world) {
 int main(int argc, char** argv) {
   using namespace kermes::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a quota gives an error, and the temporary file is removed
-  World const world;
+  std::optional<World> world;
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or, after a damaged file, HDF5 complains at exit
   try {
-    return run(parse_options(argc, argv), world);
-  } catch (std::bad_alloc const&) {
-    world.report_failure("out of host memory; use fewer rows or features, or more machines");
-    return 1;
+    Options const options = parse_options(argc, argv);
+    Command const command = options.command;
+    return run(options,
+               world.emplace(command != Command::convert && command != Command::inspect && command != Command::help));
   } catch (std::exception const& error) {
-    world.report_failure(printable(error.what()));
+    if (!world) world.emplace(false);
+    bool const is_memory = dynamic_cast<std::bad_alloc const*>(&error) != nullptr;
+    world->report_failure(is_memory ? "out of host memory; use fewer rows or features, or more machines"
+                                    : printable(error.what()));
     return dynamic_cast<UsageError const*>(&error) ? 2 : 1;
   }
 }

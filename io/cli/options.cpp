@@ -1,10 +1,12 @@
 #include "cli/options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
-#include "nearest_name.hpp"
-#include "number_text.hpp"
-#include "parameter_table.hpp"
+#include "cli/remembered.hpp"
+#include "parameters/nearest_name.hpp"
+#include "parameters/number_text.hpp"
+#include "parameters/parameter_table.hpp"
 
 namespace kermes::cli {
 namespace {
@@ -14,7 +16,8 @@ using detail::text;
 /// What the parser fills in before it takes its place in the options.
 struct Words {
   std::vector<std::string> settings;
-  std::string delimiter, decimal, split, missing;
+  std::string delimiter, decimal, split;
+  std::vector<std::string> missing, without;
 };
 
 void add_text(CLI::App& app, char const* name, std::string& value, char const* type, char const* help) {
@@ -59,6 +62,9 @@ void add_reading(CLI::App& app, Options& options, Words& words) {
   add_text(app, "--row-id", columns.row_id, "COL", "Row identities, which make the order of the rows irrelevant");
   add_text(app, "--features", columns.features, "COLS", "The features, in order (default: all other columns)");
   add_text(app, "--ignore", columns.ignore, "COLS", "Columns to leave out");
+  add_repeated(app, "--missing", words.missing, "WORDS", "More marks of a missing value, such as -999");
+  add_repeated(app, "--without", words.without, "FLAGS",
+               "Flags that the model remembers and should not, such as weight");
 
   app.option_defaults()->group("Delimited text, where the first lines do not settle it");
   add_text(app, "--delimiter", words.delimiter, "CHAR", "One character, tab, or space for runs of spaces");
@@ -66,7 +72,6 @@ void add_reading(CLI::App& app, Options& options, Words& words) {
   auto const set_header = [&options](std::int64_t votes) { options.text.header = votes > 0; };
   app.add_flag_function("--header,!--no-header", set_header, "Whether the table starts with names");
   add_count(app, "--skip", options.text.skip_lines, 0, "Lines to skip at the top");
-  add_text(app, "--missing", words.missing, "WORDS", "More marks of a missing value, such as -999");
 
   app.option_defaults()->group("Running");
   add_choice(app, "--split", words.split, {"rows", "columns"}, "What the MPI ranks divide (default: rows)");
@@ -83,7 +88,8 @@ void add_rounds(CLI::App& app, Options& options) {
 void add_training(CLI::App& app, Options& options) {
   app.option_defaults()->group("Training");
   add_repeated(app, "--valid", options.valid, "DATA", "Rows to score after each round; may be repeated");
-  add_text(app, "--from", options.from, "MODEL", "Go on from this model, with its parameters as the defaults");
+  add_text(app, "--from", options.from, "MODEL",
+           "Go on from this model, with its parameters and columns as the defaults");
   add_count(app, "--total-rounds", options.total_rounds, 0,
             "Train until the model has N rounds, whatever num_round is");
   add_count(app, "--checkpoint-every", options.checkpoint_every, 1, "Save MODEL every N rounds");
@@ -107,20 +113,21 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   auto const add = [&](char const* name, Command command, char const* help) -> CLI::App& {
     return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
   };
-  char const* const data = "Delimited text, LibSVM, or FILE.h5:/group";
+  char const* const data = "Delimited text, LibSVM, NetCDF, or FILE.h5:/group";
   char const* const model = "Kermes's .h5, XGBoost's .json or .ubj, or LightGBM's .txt";
 
   CLI::App& train = add("train", Command::train, "Train a model");
   add_path(train, "DATA", options.data, data);
-  add_path(train, "MODEL", options.model, "The file to write, such as model.h5");
+  add_path(train, "MODEL", options.model, "Where to save it, such as model.h5 or FILE.h5:/group");
   add_reading(train, options, words);
   add_training(train, options);
 
   CLI::App& predict = add("predict", Command::predict, "Print a line of predictions for each row");
   add_path(predict, "MODEL", options.model, model);
   add_path(predict, "DATA", options.data, data);
-  add_choice(predict, "--kind", options.kind, {"value", "margin", "leaf", "shap"}, "What to print (default: value)");
-  add_text(predict, "--out", options.out, "FILE", "Write here, and not to standard output");
+  add_choice(predict, "--kind", options.kind, {"value", "margin", "leaf", "shap", "jacobian", "error", "validity"},
+             "What to print (default: value)");
+  add_text(predict, "--out", options.out, "FILE", "Write text here, or HDF5 to FILE.h5 or FILE.h5:/name");
   add_rounds(predict, options);
   add_reading(predict, options, words);
 
@@ -129,6 +136,20 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   add_path(eval, "DATA", options.data, data);
   add_rounds(eval, options);
   add_reading(eval, options, words);
+
+  CLI::App& validity = add("fit-validity", Command::fit_validity, "Give a model a check of where its rows lie");
+  add_path(validity, "MODEL", options.model, model);
+  add_path(validity, "DATA", options.data, "The rows that it was trained on");
+  add_path(validity, "NEW", options.out, "Where to save it with the check; this may be MODEL");
+  auto const set_share = [&options](std::string const& word) {
+    options.false_alarms = detail::number_from<double>(word);
+    if (!options.false_alarms) throw UsageError("--false-alarms " + word + ": give a share, such as 0.01");
+  };
+  validity
+      .add_option_function<std::string>("--false-alarms", set_share,
+                                        "The share of such rows that it may refuse (default: 0.01)")
+      ->type_name("SHARE");
+  add_reading(validity, options, words);
 
   CLI::App& convert = add("convert", Command::convert, "Write a model in another format");
   add_path(convert, "MODEL", options.model, model);
@@ -153,7 +174,25 @@ char delimiter_named(std::string const& word) {
 
 bool is_setting(std::string const& word) {
   std::size_t const end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz_");
-  return end != std::string::npos && word[end] == '=' && std::filesystem::path(word).extension() != ".h5";
+  return end != std::string::npos && word[end] == '=' && word.find(".h5") == std::string::npos;
+}
+
+/// `missing=-999` acts as `--missing -999`. XGBoost's habit `missing=0` spares labels and weights of 0.
+void take_missing(std::string const& value, Options& options) {
+  for (double const marker : Parameters{{"missing", value}}.missing)
+    if (marker == 0)
+      options.missing_features.push_back(marker);
+    else
+      options.text.missing_words.push_back(detail::shortest_text(marker));
+}
+
+void take_without(std::string const& list, Options& options) {
+  std::vector<std::string> const flags = remembered_flags();
+  for (std::string const& word : detail::split_list(list)) {
+    std::string const& flag = options.without.emplace_back(detail::trimmed(word, "-"));
+    if (std::find(flags.begin(), flags.end(), flag) == flags.end())
+      throw UsageError(text("--without ", word, ": give some of ", detail::listed(flags, flags.size())));
+  }
 }
 
 void take_settings(std::vector<std::string> const& words, Options& options) {
@@ -163,10 +202,11 @@ void take_settings(std::vector<std::string> const& words, Options& options) {
     std::size_t const equals = word.find('=');
     if (equals == std::string::npos) throw UsageError("'" + word + "' is neither a flag nor of the form name=value");
     auto const& [name, value] = options.settings.emplace_back(word.substr(0, equals), word.substr(equals + 1));
+    if (name == "missing") take_missing(value, options);
     if (name != "nthread" && name != "n_jobs") continue;
-    constexpr int most_threads = 4096;
+    constexpr int max_threads = 4096;
     auto const threads = detail::number_from<int>(value);
-    if (!threads || *threads > most_threads) throw UsageError(text(word, ": give a whole number up to ", most_threads));
+    if (!threads || *threads > max_threads) throw UsageError(text(word, ": give a whole number up to ", max_threads));
     options.threads = std::max(*threads, 0);
   }
 }
@@ -190,7 +230,8 @@ Options parse_options(int argc, char const* const* argv) {
   Options options;
   Words words;
   CLI::App app("Gradient-boosted trees on Kokkos. `kermes COMMAND --help` says more.", "kermes");
-  app.set_version_flag("--version", "kermes " KERMES_VERSION);
+  app.set_version_flag(
+      "--version", detail::text("kermes ", KERMES_VERSION_MAJOR, '.', KERMES_VERSION_MINOR, '.', KERMES_VERSION_PATCH));
   app.require_subcommand(0, 1);
   add_commands(app, options, words);
   try {
@@ -205,11 +246,13 @@ Options parse_options(int argc, char const* const* argv) {
     throw UsageError(explained(app, error));
   }
   if (options.command == Command::help)
-    throw UsageError("give a command: train, predict, eval, convert or inspect; see `kermes --help`");
+    throw UsageError("give a command: train, predict, eval, fit-validity, convert or inspect; see `kermes --help`");
   take_settings(words.settings, options);
   if (!words.delimiter.empty()) options.text.delimiter = delimiter_named(words.delimiter);
   if (!words.decimal.empty()) options.text.decimal = words.decimal[0];
-  options.text.missing_words = detail::split_list(words.missing);
+  for (std::string const& list : words.missing)
+    for (std::string const& word : detail::split_list(list)) options.text.missing_words.push_back(word);
+  for (std::string const& list : words.without) take_without(list, options);
   options.split = words.split == "columns" ? Split::columns : Split::rows;
   return options;
 }

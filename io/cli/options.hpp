@@ -10,7 +10,7 @@ class UsageError : public Error {
   using Error::Error;
 };
 
-enum class Command { help, train, predict, eval, convert, inspect };
+enum class Command { help, train, predict, eval, fit_validity, convert, inspect };
 
 struct Options {
   Command command = Command::help;
@@ -20,6 +20,9 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> settings;
   detail::ColumnChoices columns;
   detail::TextOptions text;
+  std::vector<double> missing_features;           // markers that hold for no other column
+  std::vector<std::string> without;               // flags that a model is to forget
+  std::map<std::string, std::string> remembered;  // flags that came from a model
   Split split = Split::rows;
   int threads = 0;  // 0: as the environment says
   bool quiet = false;
@@ -33,6 +36,8 @@ struct Options {
   std::string kind = "value";
   std::string rounds;
   bool best_round = false;
+
+  std::optional<double> false_alarms;
 
   std::optional<int> tree;
   std::string importance;

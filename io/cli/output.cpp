@@ -6,7 +6,7 @@
 #include <kermes/error.hpp>
 #include <system_error>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::cli {
 namespace {

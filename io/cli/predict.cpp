@@ -2,9 +2,13 @@
 #include <kermes/io.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/destinations.hpp"
+#include "cli/hdf5_predictions.hpp"
 #include "cli/output.hpp"
+#include "cli/remembered.hpp"
 #include "cli/report.hpp"
-#include "number_text.hpp"
+#include "collectives/transport.hpp"
+#include "parameters/number_text.hpp"
 #include "table/agreement.hpp"
 
 namespace kermes::cli {
@@ -15,12 +19,16 @@ using detail::Span;
 
 constexpr std::int64_t values_per_piece = 1 << 20;
 
+bool predicts_classes(Model const& model, std::string const& kind) {
+  return kind == "value" && (model.link == Link::argmax || model.link == Link::step);
+}
+
 /// Turns predictions into lines.
 class Formatter {
  public:
   Formatter(Block const& values, Model const& model, std::string const& kind)
       : values_(values), whole_numbers_(kind == "leaf") {
-    if (kind == "value" && (model.link == Link::argmax || model.link == Link::step))
+    if (predicts_classes(model, kind))
       for (std::string const& name : model.classes) class_cells_.push_back(csv_cell(name));
   }
 
@@ -61,49 +69,103 @@ std::string format_in_parallel(Formatter const& formatter, Span rows, detail::Wo
   return text;
 }
 
-/// The ranks take turns to send their lines to rank 0, a piece at a time.
-void write_in_row_order(Block const& values, Formatter const& formatter, std::string const& path,
-                        Engine const& engine) {
-  Communicator const& ranks = engine.ranks();
-  std::optional<Sink> sink;
-  auto const on_first = [&](auto const& work) {
-    ranks.together([&] {
-      if (ranks.rank() == 0) work();
-    });
-  };
-  on_first([&] { sink.emplace(path); });
+void on_first(Communicator const& ranks, std::function<void()> const& work) {
+  ranks.together([&] {
+    if (ranks.rank() == 0) work();
+  });
+}
+
+/// The ranks take turns to send encode(rows) to rank 0, a piece at a time, which calls take(piece).
+void gather_in_row_order(Block const& values, Communicator const& ranks, std::function<std::string(Span)> const& encode,
+                         std::function<void(std::string const&)> const& take) {
   std::int64_t const step = std::max<std::int64_t>(1, values_per_piece / std::max<std::int64_t>(1, values.columns()));
   for (int sender = 0; sender < ranks.over_rows().size(); ++sender) {
     bool const sending = ranks.rank() == sender;
     std::int64_t const rows = detail::largest_of_all(ranks, sending ? values.rows() : 0);
     for (std::int64_t first = 0; first < rows; first += step) {
       std::vector<std::string> messages(ranks.size());
-      if (sending) messages[0] = format_in_parallel(formatter, {first, std::min(first + step, rows)}, engine.workers());
-      if (sender > 0) messages = ranks.transport()->exchange(messages);
-      on_first([&] { sink->write(messages[sender]); });
+      if (sending) messages[0] = encode({first, std::min(first + step, rows)});
+      if (sender > 0) messages = detail::Access::transport(ranks)->exchange(messages);
+      on_first(ranks, [&] { take(messages[sender]); });
     }
   }
-  on_first([&] { sink->commit(); });
+}
+
+void write_as_text(Block const& values, Model const& model, Options const& options, Engine const& engine) {
+  Communicator const& ranks = engine.ranks();
+  Formatter const formatter(values, model, options.kind);
+  std::optional<Sink> sink;
+  on_first(ranks, [&] { sink.emplace(options.out); });
+  gather_in_row_order(
+      values, ranks, [&](Span rows) { return format_in_parallel(formatter, rows, engine.workers()); },
+      [&](std::string const& lines) { sink->write(lines); });
+  on_first(ranks, [&] { sink->commit(); });
+}
+
+/// Puts each class's label in the place of its number, if all labels are numbers.
+bool replace_by_labels(Block& values, std::vector<std::string> const& classes) {
+  std::vector<double> labels;
+  for (std::string const& name : classes)
+    if (auto const label = detail::number_from<double>(name)) labels.push_back(*label);
+  if (labels.empty() || labels.size() != classes.size()) return false;
+  Block labelled(detail::Number::float64, values.rows(), values.columns());
+  for (std::int64_t i = 0; i < values.rows() * values.columns(); ++i)
+    labelled.set(i, labels.at(std::size_t(values.get(i))));
+  values = std::move(labelled);
+  return true;
+}
+
+std::string common_unit(std::vector<Field> const& outputs) {
+  auto const differs = [&](Field const& output) { return output.unit != outputs[0].unit; };
+  return outputs.empty() || std::any_of(outputs.begin(), outputs.end(), differs) ? "" : outputs[0].unit;
+}
+
+void write_as_hdf5(Block values, Model const& model, Options const& options, Communicator const& ranks) {
+  Predictions all;
+  all.kind = options.kind;
+  if (predicts_classes(model, all.kind) && !replace_by_labels(values, model.classes)) all.classes = model.classes;
+  if (all.kind == "value" || all.kind == "error") all.unit = common_unit(model.outputs);
+  all.type = values.type();
+  all.columns = values.columns();
+  std::size_t const row_bytes = values.rows() > 0 ? values.size_in_bytes() / values.rows() : 0;
+  gather_in_row_order(
+      values, ranks,
+      [&](Span rows) { return std::string(values.data<char>() + rows.begin * row_bytes, rows.size() * row_bytes); },
+      [&](std::string const& bytes) { all.bytes += bytes; });
+  on_first(ranks, [&] { write_hdf5(all, options.out); });
 }
 
 }  // namespace
 
-void predict(Options const& options, Engine const& engine) {
-  for (auto const& [name, value] : options.settings)
-    if (name != "nthread" && name != "n_jobs") throw UsageError("predict takes no parameter but nthread, not " + name);
+void predict(Options const& typed, Engine const& engine) {
+  require_no_parameters(typed, "predict");
   Communicator const& ranks = engine.ranks();
-  require_writable(options.out, {options.data, options.model}, ranks);
-  require_writable(options.report, {options.data, options.model, options.out}, ranks);
+  require_apart(typed.out, {typed.data, typed.model}, ranks);
+  require_report_destination(typed, ranks);
   Report report(engine);
-  Model const model = load(options.model, ranks);
+  Model model = load(typed.model, ranks);
+  if (typed.kind == "validity" && model.validity.ranges.empty())
+    detail::fail(typed.model, " has no validity check; give it one with `kermes fit-validity`");
+  bool const as_hdf5 = names_hdf5(typed.out);
+  if (as_hdf5)
+    on_first(ranks, [&] { require_hdf5_destination(typed.out); });
+  else
+    require_text_destination(typed.out, ranks, model.classes);
+
+  Options const options = with_remembered(typed, model);
+  add_missing_values(options, model.missing_values);
   Span const rounds = chosen_rounds(model, options);
   detail::Schema const known = schema_of(model);
-  detail::DataTable const rows = read_rows(options.data, detail::Labels::unused, &known, options, engine);
+  detail::DataTable const rows = read_rows(options.data, detail::Labels::unused, false, &known, options, engine);
   report.finish_reading(rows);
 
-  Block const values = engine.predict(model, rounds, options.kind, rows);
+  Block values =
+      options.kind == "validity" ? engine.check(model, rows) : engine.predict(model, rounds, options.kind, rows);
   report.finish_work("predict_s");
-  write_in_row_order(values, Formatter(values, model, options.kind), options.out, engine);
+  if (as_hdf5)
+    write_as_hdf5(std::move(values), model, options, ranks);
+  else
+    write_as_text(values, model, options, engine);
   report.write(options.report, model);
 }
 

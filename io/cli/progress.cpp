@@ -3,11 +3,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iomanip>
 #include <iostream>
 #include <utility>
 
 #include "cli/output.hpp"
+#include "cli/stop_signals.hpp"
 
 namespace kermes::cli {
 namespace {
@@ -61,13 +63,13 @@ std::string Progress::time_left(int rounds) const {
   return ", " + duration_text(each * double(rounds_.end - rounds)) + " left";
 }
 
-void Progress::finish(Model const& model, std::string const& path, bool interrupted) {
+void Progress::finish(Model const& model, std::string const& path, int signal) {
   if (silent_) return;
   clear();
   auto const added = std::size_t(std::max<std::int64_t>(model.rounds() - rounds_.begin, 0));
   std::string line = text(path, ": ", model.rounds(), " rounds in ", duration_text(clock_.seconds()));
   if (added < scores_.size()) line += text(", the best of ", rounds_.begin + scores_.size());
-  if (interrupted) line += ", cut short by SIGTERM; go on with --from";
+  if (signal != 0) line += ", cut short by " + StopSignals::name_of(signal) + "; go on with --from";
   if (added > 0 && added <= scores_.size()) line += scores_[added - 1];
   std::cerr << printable(line) + '\n';
 }

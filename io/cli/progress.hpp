@@ -15,8 +15,8 @@ class Progress {
   ~Progress() { clear(); }
 
   void update(Round const& round);
-  /// Sums up, with the scores of the last round that the model kept.
-  void finish(Model const& model, std::string const& path, bool interrupted);
+  /// Sums up, with the scores of the last round that the model kept. `signal` cut the run short, or is 0.
+  void finish(Model const& model, std::string const& path, int signal);
 
  private:
   void clear();

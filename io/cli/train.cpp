@@ -1,9 +1,14 @@
-#include <csignal>
 #include <kermes/io.hpp>
+#include <utility>
 
+#include "cli/checkpoints.hpp"
 #include "cli/commands.hpp"
+#include "cli/destinations.hpp"
 #include "cli/progress.hpp"
-#include "nearest_name.hpp"
+#include "cli/remembered.hpp"
+#include "cli/stop_signals.hpp"
+#include "parameters/nearest_name.hpp"
+#include "parameters/objective_names.hpp"
 #include "table/agreement.hpp"
 
 namespace kermes::cli {
@@ -11,22 +16,19 @@ namespace {
 
 using detail::fail;
 
-constexpr int status_after_sigterm = 128 + SIGTERM;
-
-volatile std::sig_atomic_t asked_to_stop = 0;
-
-void ask_to_stop(int /*signal*/) { asked_to_stop = 1; }
-
-/// The user's settings, on top of those of the model that it goes on from.
 Parameters parameters_for(Options const& options, std::optional<Model> const& from) {
   Parameters parameters;
-  if (from) {
-    if (!from->objective.empty()) parameters.objective = from->objective;
-    if (parameters.objective.rfind("multi:", 0) == 0) parameters.num_class = from->margins();
-    for (auto const& [name, value] : from->parameters) parameters.set(name, value);
-  }
   for (auto const& [name, value] : options.settings) parameters.set(name, value);
-  if (options.total_rounds) parameters.num_round = std::max(0, *options.total_rounds - (from ? from->rounds() : 0));
+  if (from) {
+    parameters = with_defaults_from(*from, parameters);
+    if (parameters.num_class == 0 && parameters.objective.rfind("multi:", 0) == 0)
+      parameters.num_class = from->margins();
+    parameters.missing = from->missing_values;
+  }
+  add_missing_values(options, parameters.missing);
+  int const rounds = options.total_rounds ? std::max(0, *options.total_rounds - (from ? from->rounds() : 0))
+                                          : rounds_to_add(parameters);
+  parameters.set("num_round", detail::text(rounds));
   if (parameters.objective == "custom") fail("objective=custom takes its gradients from a caller of the library");
   if (parameters.early_stopping_rounds > 0 && options.valid.empty())
     fail("early_stopping_rounds needs rows to watch; give --valid DATA");
@@ -38,7 +40,8 @@ void read_training_rows(TrainingJob& job, Options const& options, Engine const& 
   Parameters& parameters = job.parameters;
   detail::Labels const labels = labels_of(parameters.objective, parameters.num_class);
   detail::Schema const known = job.from ? schema_of(*job.from) : detail::Schema();
-  job.rows = read_rows(options.data, labels, job.from ? &known : nullptr, options, engine);
+  bool const ranking = detail::is_ranking(parameters.objective);
+  job.rows = read_rows(options.data, labels, ranking, job.from ? &known : nullptr, options, engine);
 
   int const found = job.rows.class_count;
   if (labels == detail::Labels::classes) {
@@ -50,54 +53,71 @@ void read_training_rows(TrainingJob& job, Options const& options, Engine const& 
   }
   for (std::string const& path : options.valid) {
     std::string const name = options.valid.size() > 1 ? path : "valid";
-    job.validation.emplace_back(name, read_rows(path, labels, &job.rows.schema, options, engine));
+    job.validation.emplace_back(name, read_rows(path, labels, ranking, &job.rows.schema, options, engine));
   }
+}
+
+/// What can be known without the rows.
+void require_destinations(Options const& options, Communicator const& ranks) {
+  std::vector<std::string> inputs = options.valid;
+  inputs.push_back(options.data);
+  require_apart(options.model, inputs, ranks);
+  require_report_destination(options, ranks);
+  Model plain;
+  plain.features.resize(1);
+  plain.outputs.resize(1);
+  plain.intercepts = {0};
+  plain.objective = Parameters().objective;
+  require_savable(plain, options.model, ranks);
+}
+
+/// XGBoost's formats hold only some models, and binning the rows decides a part of that.
+void require_exportable(TrainingJob& job, Options const& options, Engine const& engine) {
+  if (std::string const ending = ending_of(options.model); ending != ".json" && ending != ".ubj") return;
+  int const rounds = std::exchange(job.parameters.num_round, 0);
+  require_savable(engine.train(job), options.model, engine.ranks());
+  job.parameters.num_round = rounds;
 }
 
 }  // namespace
 
-int train(Options const& options, Engine const& engine) {
+int train(Options const& typed, Engine const& engine) {
   Communicator const& ranks = engine.ranks();
-  std::vector<std::string> inputs = options.valid;
-  inputs.push_back(options.data);
-  require_writable(options.model, inputs, ranks);
-  inputs.insert(inputs.end(), {options.model, options.from});
-  require_writable(options.report, inputs, ranks);
-
+  require_destinations(typed, ranks);
   Report report(engine);
   TrainingJob job;
-  if (!options.from.empty()) job.from = load(options.from, ranks);
+  if (!typed.from.empty()) job.from = load(typed.from, ranks);
+  Options const options = job.from ? with_remembered(typed, *job.from) : typed;
   ranks.together([&] { job.parameters = parameters_for(options, job.from); });
   read_training_rows(job, options, engine);
   report.finish_reading(job.rows);
+  require_exportable(job, options, engine);
 
-  auto const save_with_note = [&](Model& model) {
+  Checkpoints checkpoints(options.model, ranks, [&](Model& model) {
     if (!options.model_note.empty()) model.note = options.model_note;
-    save(model, options.model, ranks);
-  };
+    model.data_options = data_options(options, job.rows.schema, model);
+  });
   std::int64_t const earlier = job.from ? job.from->rounds() : 0;
   detail::Span const rounds{earlier, earlier + job.parameters.num_round};
   Progress progress(options, ranks, rounds);
-  int reached = 0;
+  int stopped_by = 0;
   job.after_round = [&](Round const& round) {
-    reached = round.rounds;
+    checkpoints.follow(round);
     progress.update(round);
     report.add_scores(round.measures);
-    if (options.checkpoint_every > 0 && round.rounds % options.checkpoint_every == 0) {
-      Model checkpoint = round.model();
-      save_with_note(checkpoint);
-    }
-    return asked_to_stop == 0;
+    if (options.checkpoint_every > 0 && round.rounds % options.checkpoint_every == 0) checkpoints.save(round);
+    if (round.rounds < rounds.end) stopped_by = StopSignals::received();
+    return stopped_by == 0;
   };
-  std::signal(SIGTERM, ask_to_stop);
+  StopSignals const signals([&] { checkpoints.rescue(); });
   Model model = engine.train(job);
   report.finish_work("train_s");
 
-  save_with_note(model);
-  bool const interrupted = detail::on_any(ranks, asked_to_stop != 0) && reached < rounds.end;
+  checkpoints.save_final(model);
+  stopped_by = int(detail::largest_of_all(ranks, stopped_by));
   report.write(options.report, model);
-  progress.finish(model, options.model, interrupted);
-  return interrupted ? status_after_sigterm : 0;
+  progress.finish(model, options.model, stopped_by);
+  return stopped_by == 0 ? 0 : 128 + stopped_by;
 }
 
 }  // namespace kermes::cli

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <kermes/error.hpp>
+#include <string_view>
 #include <thread>
 
 #ifdef KERMES_MPI
@@ -14,9 +15,15 @@
 namespace kermes::cli {
 namespace {
 
-bool has_launcher() {
+bool has_other_ranks() {
   auto const names = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE"};
-  return std::any_of(names.begin(), names.end(), [](char const* name) { return std::getenv(name) != nullptr; });
+  if (std::none_of(names.begin(), names.end(), [](char const* name) { return std::getenv(name); })) return false;
+  for (char const* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
+    if (char const* const size = std::getenv(name)) return std::string_view(size) != "1";
+  // Slurm's count is of this job only if Slurm is its launcher.
+  char const* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  char const* const job = std::getenv("PMIX_NAMESPACE");
+  return !tasks || !job || std::string_view(tasks) != "1" || std::string_view(job).substr(0, 6) != "slurm.";
 }
 
 void print(std::string const& message) { std::cerr << "kermes: " + message + '\n'; }
@@ -25,7 +32,7 @@ void print(std::string const& message) { std::cerr << "kermes: " + message + '\n
 
 #ifdef KERMES_MPI
 
-World::World() : launched_(has_launcher()) {
+World::World(bool shares_work) : launched_(shares_work && has_other_ranks()) {
   if (!launched_) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -63,7 +70,7 @@ void World::report_failure(std::string const& message) const {
 
 #else
 
-World::World() : launched_(has_launcher()) {}
+World::World(bool shares_work) : launched_(shares_work && has_other_ranks()) {}
 
 World::~World() = default;
 

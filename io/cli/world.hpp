@@ -4,10 +4,11 @@
 
 namespace kermes::cli {
 
-/// The processes of this job. MPI runs only if a launcher started the command, so that a plain run needs none.
+/// The processes of this job. MPI can start only once in a launched shell, so it runs only for work that several
+/// ranks share. Otherwise each process is alone.
 class World {
  public:
-  World();
+  explicit World(bool shares_work);
   World(World const&) = delete;
   World& operator=(World const&) = delete;
   ~World();

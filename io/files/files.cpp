@@ -1,49 +1,73 @@
 #include "files/files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <filesystem>
-#include <kermes/error.hpp>
 #include <memory>
-#include <random>
 #include <utility>
+
+#include "files/temporaries.hpp"
 
 namespace kermes::detail {
 namespace {
 
+namespace fs = std::filesystem;
+
 std::string system_reason() { return std::generic_category().message(errno); }
+
+/// The reason is errno, unless one is given.
+void require(bool succeeded, std::string const& path, int error = 0) {
+  if (error == 0) error = errno;
+  if (!succeeded) throw WriteError(text("cannot write ", path, ": ", std::generic_category().message(error)));
+}
+
+fs::path folder_of(std::string const& path) { return fs::path(path).parent_path() / "."; }
 
 /// Makes a rename durable. Some file systems cannot sync a directory, which is no reason to fail.
 void sync_directory_of(std::string const& path) {
-  int const directory = ::open((std::filesystem::path(path).parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC);
+  int const directory = ::open(folder_of(path).c_str(), O_RDONLY | O_CLOEXEC);
   if (directory < 0) return;
   ::fsync(directory);
   ::close(directory);
 }
 
+/// Follows links, also one to a file that is still to be made.
+std::string target_of(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+/// What is at a path that may be written. Its mode is 0 if nothing is.
+struct stat writable_status(std::string const& path) {
+  if (path.empty()) throw WriteError("cannot write a file with an empty name");
+  struct stat status = {};
+  int const error = ::stat(path.c_str(), &status) == 0 ? 0 : errno;
+  if (error == ENOENT) return {};
+  require(error == 0, path, error);
+  require(!S_ISDIR(status.st_mode), path, EISDIR);
+  require(::access(path.c_str(), W_OK) == 0, path);
+  return status;
+}
+
+bool is_written_directly(struct stat const& status) { return status.st_mode != 0 && !S_ISREG(status.st_mode); }
+
 }  // namespace
 
-AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), target_(path_) {
-  if (path_.empty()) fail("cannot write a file with an empty name");
-  struct stat earlier = {};
-  bool const exists = ::stat(path_.c_str(), &earlier) == 0;
-  if (exists && !S_ISREG(earlier.st_mode)) {
+AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
+  struct stat const earlier = writable_status(path_);
+  if (is_written_directly(earlier)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-    require(descriptor_ >= 0);
-    return;
+  } else {
+    target_ = target_of(path_);
+    remove_abandoned_temporaries(folder_of(target_));
+    descriptor_ = open_temporary(folder_of(target_), temporary_);
   }
-  if (exists) {
-    require(::access(path_.c_str(), W_OK) == 0);
-    target_ = std::filesystem::canonical(path_);
-  }
-  // Process numbers repeat across the nodes that share a file system.
-  temporary_ = std::filesystem::path(target_).replace_filename(text(".kermes-", std::random_device()(), ".tmp"));
-  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  require(descriptor_ >= 0);
-  if (exists) ::fchmod(descriptor_, earlier.st_mode & 0777);
+  require(descriptor_ >= 0, path_);
+  if (S_ISREG(earlier.st_mode)) ::fchmod(descriptor_, earlier.st_mode & 0777);
 }
 
 AtomicFile::~AtomicFile() {
@@ -55,22 +79,35 @@ void AtomicFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     ssize_t const written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno == EINTR) continue;
-    require(written >= 0);
+    require(written >= 0, path_);
     bytes.remove_prefix(written);
   }
 }
 
 void AtomicFile::commit() {
   if (temporary_.empty()) return;
-  require(::fsync(descriptor_) == 0);
-  require(::close(std::exchange(descriptor_, -1)) == 0);
-  require(::rename(temporary_.c_str(), target_.c_str()) == 0);
+  require(::fsync(descriptor_) == 0, path_);
+  // Closing can report a late failure; the copy keeps the lock until the file has its name.
+  require(::close(std::exchange(descriptor_, ::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0))) == 0, path_);
+  require(::rename(temporary_.c_str(), target_.c_str()) == 0, path_);
   temporary_.clear();
+  ::close(std::exchange(descriptor_, -1));
   sync_directory_of(target_);
 }
 
-void AtomicFile::require(bool succeeded) const {
-  if (!succeeded) fail("cannot write ", path_, ": ", system_reason());
+void require_writable(std::string const& path) {
+  if (!is_written_directly(writable_status(path))) AtomicFile const trial(path);
+}
+
+void require_room_to_grow(std::string const& path, std::size_t bytes) {
+  rlimit limit = {};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  require(fs::file_size(path) + bytes <= limit.rlim_cur, path, EFBIG);
+  // Only writing finds a quota.
+  if (::access(folder_of(target_of(path)).c_str(), W_OK) == 0)
+    AtomicFile(path).write(std::string(bytes, '\1'));
+  else
+    require(bytes <= fs::space(path).available, path, ENOSPC);
 }
 
 void write_file(std::string const& path, std::string_view bytes) {

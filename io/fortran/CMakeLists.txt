@@ -1,4 +1,7 @@
-add_library(kermes_fortran kermes_c.f90 kermes_models.f90 kermes.f90)
+add_library(kermes_fortran
+            kermes_buffers.f90 kermes_c.f90 kermes_c_closures.f90 kermes_closures.f90 kermes_descriptions.f90
+            kermes_handles.f90 kermes_models.f90 kermes_offers.f90 kermes_rows.f90 kermes_surrogates.f90
+            kermes_training.f90 kermes_views.f90 kermes.f90)
 add_library(Kermes::fortran ALIAS kermes_fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(kermes_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules} EXPORT_NAME fortran)

@@ -23,7 +23,7 @@ Handle open_in_this_file(hid_t location, std::string const& path) {
 }
 
 /// How many bytes of values a stored byte can stand for. Filters of other kinds would make HDF5 load a plug-in.
-double greatest_expansion(hid_t creation, std::string const& path) {
+double max_expansion(hid_t creation, std::string const& path) {
   constexpr double of_deflate = 1032;
   double expansion = 1;
   for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
@@ -55,9 +55,29 @@ std::size_t string_width(hid_t type, std::string const& path) {
 
 std::string unpadded(std::string_view value) { return std::string(value.substr(0, value.find_last_not_of('\0') + 1)); }
 
+template <class Info>
+herr_t note_name(hid_t /*object*/, char const* name, Info const* /*info*/, void* names) try {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+} catch (std::bad_alloc const&) {
+  return -1;
+}
+
 }  // namespace
 
 ColumnReader::ColumnReader(hid_t location, std::string const& group) : group_(open_in_this_file(location, group)) {}
+
+std::vector<std::string> ColumnReader::attributes() const {
+  std::vector<std::string> names;
+  check(H5Aiterate2(group_, H5_INDEX_NAME, H5_ITER_INC, nullptr, note_name, &names), "list attributes");
+  return names;
+}
+
+std::vector<std::string> ColumnReader::members() const {
+  std::vector<std::string> names;
+  if (is_group()) check(H5Literate(group_, H5_INDEX_NAME, H5_ITER_INC, nullptr, note_name, &names), "list a group");
+  return names;
+}
 
 bool ColumnReader::has(std::string const& name) const {
   return check(H5Lexists(group_, name.c_str(), H5P_DEFAULT), "look for " + name) > 0;
@@ -100,7 +120,7 @@ Handle ColumnReader::open_dataset(std::string const& path) const {
   std::size_t const count = points(dataset);
   hsize_t const stored = H5Dget_storage_size(dataset);
   double const declared = double(count) * double(H5Tget_size(type));
-  if (declared > double(stored) * greatest_expansion(creation, path) || stored > file_size(group_))
+  if (declared > double(stored) * max_expansion(creation, path) || stored > file_size(group_))
     fail(path, " declares ", count, " values, which the file does not hold");
   return dataset;
 }

@@ -62,10 +62,12 @@ void ColumnWriter::attribute(std::string const& name, std::string const& value) 
 void ColumnWriter::write_dataset(std::string const& path, hid_t type, hsize_t count, void const* values) const {
   std::string const action = "write " + path, parent = path.substr(0, path.find('/'));
   if (parent != path && check(H5Lexists(group_, parent.c_str(), H5P_DEFAULT), action) == 0)
-    Handle const made(H5Gcreate2(group_, parent.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE), H5P_DEFAULT), action);
+    Handle const made(H5Gcreate2(group_, parent.c_str(), H5P_DEFAULT, group_properties(group_), H5P_DEFAULT), action);
   Handle const space(H5Screate_simple(1, &count, nullptr), action);
-  Handle const dataset(H5Dcreate2(group_, path.c_str(), stored_type(type), space, H5P_DEFAULT,
-                                  timeless(H5P_DATASET_CREATE), H5P_DEFAULT),
+  Handle const properties = timeless(H5P_DATASET_CREATE);
+  // Room for attributes would be a quarter of a small model.
+  check(H5Pset_dset_no_attrs_hint(properties, true), action);
+  Handle const dataset(H5Dcreate2(group_, path.c_str(), stored_type(type), space, H5P_DEFAULT, properties, H5P_DEFAULT),
                        action);
   if (count > 0 && writes_values_) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
 }

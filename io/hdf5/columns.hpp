@@ -37,6 +37,11 @@ class ColumnReader {
  public:
   ColumnReader(hid_t location, std::string const& group);
 
+  bool is_group() const { return H5Iget_type(group_) == H5I_GROUP; }
+  std::vector<std::string> attributes() const;
+  std::vector<std::string> members() const;
+  ColumnReader member(std::string const& name) const { return {group_, name}; }
+
   bool has(std::string const& name) const;
   bool has_attribute(std::string const& name) const;
   std::size_t length(std::string const& path) const;

@@ -57,12 +57,6 @@ Handle::~Handle() {
   H5Idec_ref(id_);
 }
 
-Handle open_file(std::string const& path) {
-  Handle const access(H5Pcreate(H5P_FILE_ACCESS), "start HDF5");
-  check(H5Pset_file_locking(access, false, true), "turn off file locking");
-  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open " + path + " as HDF5"};
-}
-
 std::string file_image(std::function<void(hid_t)> const& fill) {
   std::string const action = "build an HDF5 file in memory";
   Session const session;
@@ -91,6 +85,16 @@ std::string file_image(std::function<void(hid_t)> const& fill) {
 Handle timeless(hid_t property_class) {
   Handle properties(H5Pcreate(property_class), "make HDF5 properties");
   check(H5Pset_obj_track_times(properties, false), "turn off time stamps");
+  return properties;
+}
+
+Handle group_properties(hid_t parent) {
+  std::string const action = "read a group's properties";
+  Handle const group(H5Gopen2(parent, ".", H5P_DEFAULT), action);
+  unsigned order = 0;
+  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group), action), &order), action);
+  Handle properties = timeless(H5P_GROUP_CREATE);
+  check(H5Pset_link_creation_order(properties, order), action);
   return properties;
 }
 

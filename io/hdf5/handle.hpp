@@ -55,7 +55,7 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Opens for reading, with no file lock.
+/// Opens for reading, with no file lock, also a file that the host has open.
 Handle open_file(std::string const& path);
 
 /// The bytes of a new file, which `fill` is given open. Built in memory, so that only `write_file` meets a full disk.
@@ -63,6 +63,10 @@ std::string file_image(std::function<void(hid_t)> const& fill);
 
 /// Creation properties of the class H5P_GROUP_CREATE, H5P_DATASET_CREATE or H5P_FILE_CREATE, with time stamps off.
 Handle timeless(hid_t property_class);
+
+/// Timeless properties for a group below `parent`. They track the order of links if the parent does, as NetCDF writes
+/// to no file that has a group without it.
+Handle group_properties(hid_t parent);
 
 template <class T>
 hid_t native_type() {

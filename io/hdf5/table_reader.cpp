@@ -1,231 +1,163 @@
 #include "hdf5/table_reader.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "hdf5/numeric_dataset.hpp"
-#include "nearest_name.hpp"
-#include "number_text.hpp"
-#include "table/agreement.hpp"
-#include "table/description.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::detail {
 namespace {
 
-using h5::NumericDataset;
-using Names = std::vector<std::string>;
+using h5::check;
+using h5::Handle;
 
-constexpr std::int64_t piece_size = 1 << 18;
+/// NetCDF-4 puts this before a variable that has a dimension's name but is not its coordinate.
+constexpr std::string_view renamed = "_nc4_non_coord_";
 
-/// The datasets behind each part of a table. Each has the same number of values for every row.
-struct Sources {
-  std::int64_t rows = 0;
-  Names features, labels, weight, group, row_id, base_margins;
-  Schema schema;
-};
+/// From an HDF5 call that gives the length, and then the text.
+template <class Get>
+std::string text_from(Get const& get, std::string const& action) {
+  std::string name(check(get(nullptr, 0), action), '\0');
+  check(get(name.data(), name.size() + 1), action);
+  return name;
+}
 
-class GroupReader {
+bool is_bare_dimension(hid_t dataset) {
+  return h5::attribute_of(dataset, "NAME").value_or(Attribute()).text.rfind("This is a netCDF dimension", 0) == 0;
+}
+
+std::string link_target(hid_t group, std::string const& name) {
+  H5L_info_t info;
+  if (H5Lget_info(group, name.c_str(), &info, H5P_DEFAULT) < 0 || info.type == H5L_TYPE_HARD) return "";
+  std::string value(info.u.val_size, '\0');
+  H5Lget_val(group, name.c_str(), value.data(), value.size(), H5P_DEFAULT);
+  char const* file = value.c_str();
+  char const* path = nullptr;
+  if (info.type == H5L_TYPE_EXTERNAL) H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &path);
+  return text(", a link to ", file, path ? text(":", path) : "");
+}
+
+/// HDF5 would give fill values, and no error, for the parts of a virtual dataset that it cannot find.
+void require_virtual_sources(hid_t dataset, std::string const& name) {
+  namespace fs = std::filesystem;
+  std::string const action = "examine dataset " + name;
+  Handle const creation(H5Dget_create_plist(dataset), action);
+  std::size_t count = 0;
+  if (H5Pget_layout(creation) != H5D_VIRTUAL || std::getenv("HDF5_VDS_PREFIX")) return;
+  check(H5Pget_virtual_count(creation, &count), action);
+  fs::path const own = text_from([&](char* to, std::size_t room) { return H5Fget_name(dataset, to, room); }, action);
+  for (std::size_t i = 0; i < count; ++i) {
+    fs::path const file =
+        text_from([&](char* to, auto room) { return H5Pget_virtual_filename(creation, i, to, room); }, action);
+    auto const path =
+        text_from([&](char* to, auto room) { return H5Pget_virtual_dsetname(creation, i, to, room); }, action);
+    if ((file.string() + path).find('%') != std::string::npos) continue;  // a pattern
+    std::error_code unused;
+    fs::path const places[] = {file == "." ? own : own.parent_path() / file, own.parent_path() / file.filename(), file};
+    if (std::none_of(std::begin(places), std::end(places), [&](fs::path const& place) {
+          return fs::is_regular_file(place, unused) && H5Lexists(h5::open_file(place), path.c_str(), H5P_DEFAULT) > 0;
+        }))
+      fail("a part of the virtual dataset ", name, " is in ", file.string(), ":", path, ", which is not there");
+  }
+}
+
+class Hdf5Group : public ArrayFile {
  public:
-  GroupReader(std::string const& path, std::string const& group, TableRequest const& request)
-      : request_(request),
-        file_(h5::open_file(path)),
-        group_(H5Gopen2(file_, group.empty() ? "/" : group.c_str(), H5P_DEFAULT), "open the group " + group) {
-    sources_ = has_matrix() ? matrix_sources() : field_sources();
+  Hdf5Group(std::string const& path, std::string const& group) {
+    h5::Session const session;
+    file_ = h5::open_file(path);
+    group_ = Handle(H5Oopen(file_, group.empty() ? "/" : group.c_str(), H5P_DEFAULT), "open the group " + group);
+    is_netcdf_ = H5Aexists(file_, "_NCProperties") > 0 || H5Aexists(file_, "_nc3_strict") > 0;
+    if (H5Iget_type(group_) == H5I_GROUP) {
+      list_group();
+    } else {
+      std::size_t const start = group.rfind('/') + 1;
+      group_ = Handle(H5Gopen2(file_, ("/" + group.substr(0, start)).c_str(), H5P_DEFAULT), "open the group " + group);
+      names_ = {group.substr(start)};
+      is_one_dataset_ = true;
+    }
   }
 
-  DataTable read() && {
-    Span const own = own_share(request_.ranks.over_rows(), {0, sources_.rows});
-    rows_ = {query_border(own.begin), query_border(own.end)};
-    checked_columns(rows_.size(), 0);
-    DataTable table;
-    table.rows = rows_.size();
-    table.schema = std::move(sources_.schema);
-    table.own_features = own_share(request_.ranks.over_columns(), {0, std::int64_t(table.schema.features.size())});
-    if (!fill(table.x, narrowest_feature_type(table.schema), sources_.features, table.own_features))
-      fill(table.x, Number::float64, sources_.features, table.own_features);
-    for (auto [block, names] : {std::pair(&table.y, &sources_.labels), std::pair(&table.weights, &sources_.weight),
-                                std::pair(&table.base_margins, &sources_.base_margins)})
-      if (!names->empty()) fill(*block, Number::float64, *names, {0, width(*names, sources_.rows)});
-    if (!sources_.group.empty()) table.groups = integers(sources_.group[0]);
-    if (!sources_.row_id.empty()) table.row_ids = integers(sources_.row_id[0]);
-    return table;
+  bool is_netcdf() const override { return is_netcdf_; }
+  std::vector<std::string> names() const override { return {names_.begin(), names_.end()}; }
+
+  std::optional<Variable> find(std::string const& name) const override {
+    h5::Session const session;
+    std::string const path = stored_name(name);
+    if (H5Lexists(group_, path.c_str(), H5P_DEFAULT) <= 0) return std::nullopt;
+    if (is_one_dataset_ && names_.count(name) == 0 && name[0] != '/') return std::nullopt;
+    std::string const action = "open dataset " + name + link_target(group_, path);
+    Handle const object(H5Oopen(group_, path.c_str(), H5P_DEFAULT), action);
+    if (H5Iget_type(object) != H5I_DATASET || is_bare_dimension(object)) return std::nullopt;
+    require_virtual_sources(object, name);
+    return h5::describe_dataset(object, name);
   }
+
+  void read(Variable const& variable, Box const& box, double* to) override { read_as(variable, box, to); }
+  void read(Variable const& variable, Box const& box, std::int64_t* to) override { read_as(variable, box, to); }
 
  private:
-  bool has(std::string const& name) const { return h5::has_dataset(group_, name); }
-
-  NumericDataset open(std::string const& name) const {
-    if (has(name)) return {group_, name};
-    Names const present = h5::dataset_names(group_);
-    fail("the group has no dataset '", name, "'; ",
-         suggestion(name, present, present.empty() ? "choose a group with FILE:/group" : "it has " + listed(present)));
+  std::string stored_name(std::string const& name) const {
+    std::string other = name;
+    other.insert(name.rfind('/') + 1, renamed);
+    return H5Lexists(group_, other.c_str(), H5P_DEFAULT) > 0 ? other : name;
   }
 
-  /// A field may be called x too: then it has the shape of the label, or the model knows it by that name.
-  bool has_matrix() const {
-    ColumnChoices const& choices = request_.columns;
-    if (!has("x") || !choices.features.empty()) return false;
-    if (request_.known) {
-      auto const& features = request_.known->features;
-      return !std::all_of(features.begin(), features.end(), [&](Feature const& feature) { return has(feature.name); });
-    }
-    Names const labels = split_list(choices.label);
-    return labels.empty() || labels[0] == "y" || open(labels[0]).shape() != open("x").shape();
-  }
-
-  Sources matrix_sources() const {
-    NumericDataset const x = open("x");
-    auto const features = std::int64_t(x.shape().size() > 1 ? x.shape().back() : 1);
-    if (features == 0 || x.shape().empty()) fail(x.title(), " has no features");
-    if (request_.known && std::int64_t(request_.known->features.size()) != features)
-      fail(x.title(), " has ", features, " features, but the model has ", request_.known->features.size(),
-           "; x is rows by features");
-    Sources sources;
-    sources.rows = x.size() / features;
-    sources.features = {"x"};
-    auto const choose = [&](std::string const& given, std::string const& usual, bool one_column) {
-      Names names = given.empty() && (usual == "y" || has(usual)) ? Names{usual} : split_list(given);
-      for (std::string const& name : names) {
-        NumericDataset const part = open(name);
-        bool const has_columns = !one_column && part.shape().size() > 1 && part.shape().back() > 0 &&
-                                 part.size() / std::int64_t(part.shape().back()) == sources.rows;
-        if (part.size() != sources.rows && !has_columns)
-          fail(part.title(), " does not go with the ", sources.rows, " rows of ", x.title(), "; x is rows by features");
-      }
-      if (one_column && names.size() > 1) fail("'", given, "' should be one dataset");
-      return names;
+  void list_group() {
+    std::string const action = "list the group";
+    std::vector<std::string> links;
+    auto const note = [](hid_t, char const* name, H5L_info_t const*, void* list) {
+      static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+      return 0;
     };
-    ColumnChoices const& choices = request_.columns;
-    sources.base_margins = choose(choices.base_margin, "", false);
-    if (request_.labels != Labels::unused) {
-      sources.labels = choose(choices.label, "y", false);
-      sources.weight = choose(choices.weight, "weight", true);
-      sources.group = choose(choices.group, "qid", true);
-      sources.row_id = choose(choices.row_id, "", true);
-    }
-    sources.schema = describe_matrix(features, width(sources.labels, sources.rows), request_);
-    return sources;
-  }
-
-  /// The fields to choose from: those that the user or the model names and, unless that settles the features, all
-  /// others of their size.
-  Names field_names() const {
-    ColumnChoices const& choices = request_.columns;
-    Names named;
-    for (std::string const& name : expected_names(request_))
-      if (has(name)) named.push_back(name);
-    if (request_.known)
-      for (Field const& output : request_.known->outputs)
-        if (has(output.name)) named.push_back(output.name);
-    for (std::string const& list : {choices.row_id, choices.base_margin})
-      for (std::string const& name : split_list(list)) named.push_back(open(name).name());
-    Names names;
-    for (std::string const& name : h5::dataset_names(group_)) {
-      NumericDataset const field = open(name);
-      if (field.is_numeric() && field.size() > 0 && (named.empty() || field.size() == open(named[0]).size()))
-        names.push_back(name);
-    }
-    for (std::string const& name : named)
-      if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
-    if (names.empty()) fail("the group has no numeric datasets; choose a group with FILE:/group");
-    return names;
-  }
-
-  Sources field_sources() const {
-    Names const names = field_names();
-    ColumnPlan plan = plan_columns({std::int64_t(names.size()), names, 0}, request_);
-    NumericDataset const first = open(names[plan.features[0]]);
-    auto const choose = [&](ColumnList const& columns) {
-      Names chosen;
-      for (std::int64_t const j : columns) {
-        NumericDataset const field = open(names[j]);
-        bool const same_order = field.shape() == first.shape() || field.shape().size() != first.shape().size();
-        if (field.size() != first.size() || !same_order)
-          fail(field.title(), " and ", first.title(), " differ in shape; choose fields of one shape with --features");
-        chosen.push_back(names[j]);
+    check(H5Literate(group_, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &links), action);
+    for (std::string const& name : links) {
+      if (hid_t const id = H5Oopen(group_, name.c_str(), H5P_DEFAULT); id >= 0) {
+        Handle const object(id, action);
+        if (H5Iget_type(object) != H5I_DATASET) continue;
+        bool const bare = is_bare_dimension(object);
+        is_netcdf_ = is_netcdf_ || bare || H5Aexists(object, "_Netcdf4Dimid") > 0;
+        if (bare) continue;
       }
-      return chosen;
-    };
-    return {first.size(),       choose(plan.features), choose(plan.labels),       choose(plan.weight),
-            choose(plan.group), choose(plan.row_id),   choose(plan.base_margins), std::move(plan.schema)};
-  }
-
-  static std::int64_t width(NumericDataset const& dataset, std::int64_t rows) {
-    if (rows > 0) return dataset.size() / rows;
-    return dataset.shape().size() > 1 ? std::int64_t(dataset.shape().back()) : 1;
-  }
-
-  std::int64_t width(Names const& names, std::int64_t rows) const {
-    std::int64_t sum = 0;
-    for (std::string const& name : names) sum += width(open(name), rows);
-    return sum;
-  }
-
-  /// A border between ranks moves on to the end of the query that it meets.
-  std::int64_t query_border(std::int64_t row) const {
-    if (sources_.group.empty() || row == 0 || row == sources_.rows) return row;
-    NumericDataset const queries = open(sources_.group[0]);
-    std::int64_t const met = queries.integers({row - 1, row})[0];
-    while (row < sources_.rows)
-      for (std::int64_t const query : queries.integers({row, std::min(row + piece_size, sources_.rows)})) {
-        if (query != met) return row;
-        ++row;
-      }
-    return row;
-  }
-
-  /// Reads the `wanted` columns of the datasets set side by side. False if a value is beyond the range of `type`.
-  bool fill(Block& block, Number type, Names const& names, Span wanted) const {
-    block = {};
-    block = Block(type, rows_.size(), wanted.size());
-    Span columns;
-    for (std::string const& name : names) {
-      NumericDataset const dataset = open(name);
-      columns = {columns.end, columns.end + width(dataset, sources_.rows)};
-      Span const both{std::max(columns.begin, wanted.begin), std::min(columns.end, wanted.end)};
-      if (both.size() <= 0) continue;
-      std::int64_t const step = std::max<std::int64_t>(1, piece_size / columns.size());
-      for (std::int64_t first = rows_.begin; first < rows_.end; first += step) {
-        std::int64_t const count = std::min(step, rows_.end - first);
-        auto const values = dataset.numbers({first * columns.size(), (first + count) * columns.size()});
-        for (std::int64_t i = 0; i < count; ++i)
-          for (std::int64_t j = both.begin; j < both.end; ++j)
-            if (!block.set((first - rows_.begin + i) * wanted.size() + j - wanted.begin,
-                           values[i * columns.size() + j - columns.begin]))
-              return false;
-      }
+      names_.insert(name.rfind(renamed, 0) == 0 ? name.substr(renamed.size()) : name);
     }
-    return true;
   }
 
-  Block integers(std::string const& name) const {
-    Block block(Number::int64, rows_.size());
-    std::vector<std::int64_t> const values = open(name).integers(rows_);
-    std::copy(values.begin(), values.end(), block.data<std::int64_t>());
-    return block;
+  template <class T>
+  void read_as(Variable const& variable, Box const& box, T* to) {
+    h5::Session const session;
+    if (open_name_ != variable.name) {
+      std::string const action = "open dataset " + variable.name;
+      Handle const access(H5Pcreate(H5P_DATASET_ACCESS), action);
+      check(H5Pset_chunk_cache(access, ChunkCache::slots, ChunkCache::bytes, 1), action);
+      open_ = Handle(H5Dopen2(group_, stored_name(variable.name).c_str(), access), action);
+      open_name_ = variable.name;
+    }
+    h5::read_box(open_, variable.name, box, h5::native_type<T>(), to);
   }
 
-  TableRequest const& request_;
-  h5::Session session_;
-  h5::Handle file_;
-  h5::Handle group_;
-  Sources sources_;
-  Span rows_;
+  Handle file_, group_;
+  std::set<std::string> names_;
+  bool is_netcdf_ = false;
+  bool is_one_dataset_ = false;
+  Handle open_;  // the last that was read, with its cache
+  std::string open_name_;
 };
 
 }  // namespace
 
-bool is_hdf5(std::string const& path) {
+bool is_hdf5_file(std::string const& path) {
   std::error_code unused;
   if (!std::filesystem::is_regular_file(path, unused)) return false;  // a look would consume a pipe
   h5::Session const session;
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
-DataTable read_hdf5_table(std::string const& path, std::string const& group, TableRequest const& request) {
-  DataTable table;
-  request.ranks.together([&] { table = GroupReader(path, group, request).read(); });
-  return table;
+std::unique_ptr<ArrayFile> open_hdf5(std::string const& path, std::string const& group) {
+  return std::make_unique<Hdf5Group>(path, group);
 }
 
 }  // namespace kermes::detail

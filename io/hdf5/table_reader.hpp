@@ -1,12 +1,14 @@
 #pragma once
 
-#include "table/table.hpp"
+#include <memory>
+
+#include "arrays/array_file.hpp"
 
 namespace kermes::detail {
 
-bool is_hdf5(std::string const& path);
+bool is_hdf5_file(std::string const& path);
 
-/// Reads a group that has a matrix x, with y, weight and qid, or one dataset for each field. It is collective.
-DataTable read_hdf5_table(std::string const& path, std::string const& group, TableRequest const& request);
+/// A group of an HDF5 or NetCDF-4 file. The path of a dataset gives a group of that one alone.
+std::unique_ptr<ArrayFile> open_hdf5(std::string const& path, std::string const& group);
 
 }  // namespace kermes::detail

@@ -2,17 +2,26 @@
 
 #include <kermes/model.hpp>
 
-#include "number_lists.hpp"
+#include "formats/number_lists.hpp"
 
 namespace kermes::detail {
 
-/// The KEY=VALUE lines of a LightGBM model's header, or of one tree. A bare KEY has an empty value.
+/// Removes `prefix` if the text starts with it.
+inline bool take(std::string_view& text, std::string_view prefix) {
+  if (text.substr(0, prefix.size()) != prefix) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+/// The KEY=VALUE lines of a LightGBM model's header, parameters or one tree. A bare KEY has an empty value.
 class LightgbmSection {
  public:
-  void add(std::string_view line) {
-    std::size_t const equals = line.find('=');
-    values_[line.substr(0, equals)] = equals == line.npos ? "" : line.substr(equals + 1);
+  void add(std::string_view line, char separator) {
+    std::size_t const end = line.find(separator);
+    set(line.substr(0, end), end == line.npos ? "" : trimmed(line.substr(end + 1), " "));
   }
+
+  void set(std::string_view key, std::string_view value) { values_[key] = value; }
 
   bool has(std::string_view key) const { return values_.count(key) > 0; }
 
@@ -31,15 +40,5 @@ class LightgbmSection {
  private:
   std::map<std::string_view, std::string_view> values_;
 };
-
-/// What a feature's numeric splits take as missing.
-struct MissingKinds {
-  bool zero = false;
-  bool nan = false;
-};
-
-/// Multiplies the leaves by `scale`, and notes in `features` and `missing` how the splits use each feature.
-Tree read_lightgbm_tree(LightgbmSection const& source, double scale, std::vector<Feature>& features,
-                        std::vector<MissingKinds>& missing);
 
 }  // namespace kermes::detail

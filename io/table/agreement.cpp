@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "number_text.hpp"
+#include "collectives/transport.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -30,28 +31,28 @@ void unpack(std::string_view message, std::vector<std::string>& names) {
 }  // namespace
 
 void sum_on_all(Communicator const& ranks, std::vector<std::int64_t>& values) {
-  if (auto* transport = ranks.transport()) transport->combine(Combine::sum, values.data(), values.size());
+  if (auto* transport = Access::transport(ranks)) transport->combine(Combine::sum, values.data(), values.size());
 }
 
 std::int64_t sum_of_all(Communicator const& ranks, std::int64_t value) {
-  if (auto* transport = ranks.transport()) transport->combine(Combine::sum, &value, 1);
+  if (auto* transport = Access::transport(ranks)) transport->combine(Combine::sum, &value, 1);
   return value;
 }
 
 std::int64_t sum_of_lower(Communicator const& ranks, std::int64_t value) {
-  if (!ranks.transport()) return 0;
-  ranks.transport()->sum_over_lower_ranks(&value, 1);
+  if (!Access::transport(ranks)) return 0;
+  Access::transport(ranks)->sum_over_lower_ranks(&value, 1);
   return value;
 }
 
 std::int64_t largest_of_all(Communicator const& ranks, std::int64_t value) {
-  if (auto* transport = ranks.transport()) transport->combine(Combine::max, &value, 1);
+  if (auto* transport = Access::transport(ranks)) transport->combine(Combine::max, &value, 1);
   return value;
 }
 
 std::vector<std::string> names_of_all(Communicator const& ranks, std::vector<std::string> names) {
   keep_distinct(names);
-  if (auto* transport = ranks.transport())
+  if (auto* transport = Access::transport(ranks))
     for (std::string const& message : transport->gather(packed(names))) {
       unpack(message, names);
       keep_distinct(names);

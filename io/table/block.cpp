@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstring>
+
 namespace kermes::detail {
 
 Block::Block(Number type, std::int64_t rows, std::int64_t columns) : type_(type), rows_(rows), columns_(columns) {
@@ -12,6 +14,11 @@ Block::Block(Number type, std::int64_t rows, std::int64_t columns) : type_(type)
   if (!bytes_)
     fail("out of memory: ", rows, " rows of ", columns, " values need ", std::int64_t(needed / (1 << 20)) + 1,
          " MiB of host memory; use fewer rows or features, or more machines");
+}
+
+void Block::move_rows(Span from, std::int64_t to) {
+  std::size_t const row_size = columns_ * item_size();
+  std::memmove(bytes_.get() + to * row_size, bytes_.get() + from.begin * row_size, from.size() * row_size);
 }
 
 }  // namespace kermes::detail

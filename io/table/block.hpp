@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cfloat>
 #include <cmath>
 #include <kermes/matrix.hpp>
 #include <memory>
@@ -41,16 +40,16 @@ class Block {
 
   // For floating-point blocks.
   double get(std::int64_t i) const { return type_ == Number::float32 ? data<float>()[i] : data<double>()[i]; }
-  /// False if the value is beyond the range of this block's type.
-  bool set(std::int64_t i, double value) {
-    if (type_ == Number::float64) {
+  void set(std::int64_t i, double value) {
+    if (type_ == Number::float64)
       data<double>()[i] = value;
-      return true;
-    }
-    data<float>()[i] = float(value);
-    double const size = std::abs(value);
-    return (size >= FLT_MIN && size <= FLT_MAX) || size == 0 || !std::isfinite(size);
+    else
+      data<float>()[i] = float(value);
   }
+
+  /// Copies rows to an earlier place.
+  void move_rows(Span from, std::int64_t to);
+  void keep_first_rows(std::int64_t rows) { rows_ = rows; }
 
  private:
   std::size_t item_size() const { return type_ == Number::float32 || type_ == Number::int32 ? 4 : 8; }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
-#include "nearest_name.hpp"
-#include "number_text.hpp"
+#include "parameters/nearest_name.hpp"
+#include "parameters/number_text.hpp"
 #include "table/description.hpp"
+#include "table/matching.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -39,35 +39,6 @@ ColumnList find_one(Columns const& columns, std::string const& list, std::string
   return found;
 }
 
-bool has_named_features(Schema const* known) {
-  return known && !known->features.empty() && !known->features[0].name.empty();
-}
-
-ColumnList features_by_name(Columns const& columns, Schema const& known) {
-  constexpr std::int64_t repeated = -1;
-  std::unordered_map<std::string, std::int64_t> numbers;
-  for (std::int64_t j = 0; j < columns.count; ++j)
-    if (!numbers.emplace(columns.names[j], j).second) numbers[columns.names[j]] = repeated;
-  ColumnList found;
-  for (Feature const& feature : known.features) {
-    auto const column = numbers.find(feature.name);
-    if (column == numbers.end())
-      fail("no column is named '", feature.name, "', a feature of the model; the columns are ", listed(columns.names),
-           ". If they have other names, list them in the model's order with --features");
-    if (column->second == repeated) fail("two columns are named '", feature.name, "'; rename one");
-    found.push_back(column->second);
-  }
-  return found;
-}
-
-/// Then their order in the list does not matter.
-bool are_the_models_own(Columns const& columns, std::string const& list, Schema const& known) {
-  std::set<std::string> chosen;
-  for (std::int64_t const j : columns.find(list, "--features")) chosen.insert(columns.names[j]);
-  return std::all_of(known.features.begin(), known.features.end(),
-                     [&](Feature const& feature) { return chosen.count(feature.name) > 0; });
-}
-
 /// The columns with no other role. One that a header leaves unnamed is a row index or a stray delimiter.
 ColumnList remaining_columns(Columns const& columns, ColumnPlan const& plan, std::string const& ignore) {
   std::vector<bool> taken(columns.count);
@@ -80,13 +51,6 @@ ColumnList remaining_columns(Columns const& columns, ColumnPlan const& plan, std
   return rest;
 }
 
-void match_feature_count(Columns const& columns, ColumnList& features, std::size_t expected) {
-  while (features.size() > expected && features.back() >= columns.count - columns.blank_at_end) features.pop_back();
-  if (features.size() == expected) return;
-  fail("it has ", features.size(), " feature columns, but the model has ", expected,
-       features.size() > expected ? "; name the others with --label, --weight, --group or --ignore" : "");
-}
-
 void require_one_role_each(Columns const& columns, ColumnPlan const& plan) {
   std::vector<bool> used(columns.count);
   for (ColumnList const* list :
@@ -97,9 +61,25 @@ void require_one_role_each(Columns const& columns, ColumnPlan const& plan) {
     }
 }
 
+bool has_spare_first_column(Columns const& columns, TableRequest const& request) {
+  Schema const* known = request.known;
+  if (!known || !known->label_first || !request.columns.features.empty()) return false;
+  ColumnPlan others;
+  ColumnChoices const& choices = request.columns;
+  for (std::string const& list : {choices.weight, choices.group, choices.row_id, choices.base_margin})
+    for (std::int64_t const j : columns.find(list, "a flag")) others.weight.push_back(j);
+  ColumnList const rest = remaining_columns(columns, others, choices.ignore);
+  if (rest.size() != known->features.size() + 1 || rest[0] != 0) return false;
+  return columns.names.empty() || !has_named_features(known) ||
+         std::none_of(known->features.begin(), known->features.end(),
+                      [&](Feature const& feature) { return loose_name(feature.name) == loose_name(columns.names[0]); });
+}
+
 /// The label columns that were asked for, or else those named as the model's outputs.
 ColumnList find_labels(Columns const& columns, TableRequest const& request) {
   ColumnList labels = columns.find(request.columns.label, "--label");
+  if (request.known && request.labels != Labels::unused) match_outputs(columns, labels, *request.known);
+  if (labels.empty() && has_spare_first_column(columns, request)) return {0};
   if (!labels.empty() || request.labels == Labels::unused) return labels;
   if (request.known)
     for (Field const& output : request.known->outputs)
@@ -112,8 +92,8 @@ ColumnList find_labels(Columns const& columns, TableRequest const& request) {
   return labels;
 }
 
-std::vector<Feature> named_features(Columns const& columns, ColumnList const& chosen) {
-  std::vector<Feature> features(chosen.size());
+FeatureList named_features(Columns const& columns, ColumnList const& chosen) {
+  FeatureList features(chosen.size());
   std::set<std::string> seen;
   for (std::size_t j = 0; j < chosen.size() && !columns.names.empty(); ++j) {
     features[j].name = columns.names[chosen[j]];
@@ -131,6 +111,8 @@ ColumnList Columns::find(std::string const& list, std::string const& flag) const
   for (std::string const& word : split_list(list)) {
     if (auto const column = column_named(*this, word)) {
       found.push_back(*column);
+    } else if (auto const family = families.find(word); family != families.end()) {
+      found.insert(found.end(), family->second.begin(), family->second.end());
     } else if (auto const span = numbers_in(word, count)) {
       if (span->begin < 0 || span->end > count) fail(flag, " ", word, ": the columns are numbered 0 to ", count - 1);
       for (std::int64_t j = span->begin; j < span->end; ++j) found.push_back(j);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "table/table.hpp"
 
 namespace kermes::detail {
@@ -11,6 +13,8 @@ struct Columns {
   std::int64_t count = 0;
   std::vector<std::string> names;  // empty, or one each
   std::int64_t blank_at_end = 0;   // columns that may be no more than a delimiter at the end of each line
+  /// More names, each for any number of columns: a dataset's for its components.
+  std::map<std::string, ColumnList> families = {};
 
   /// Names, numbers from 0, numbers from the end (-1) and ranges (2-5), with commas between. `flag` is for messages.
   ColumnList find(std::string const& list, std::string const& flag) const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -25,9 +25,8 @@ bool same_scaling(Field const& a, Field const& b) {
 
 /// A model's trees make sense only with the inputs and outputs that they were grown on.
 void require_unchanged(Schema const& schema, Schema const& known) {
-  for (std::size_t j = 0; j < schema.features.size(); ++j)
-    if (!same_scaling(schema.features[j], known.features[j]) ||
-        schema.features[j].categorical != known.features[j].categorical)
+  for (auto const& [j, feature] : schema.features.stored())
+    if (!same_scaling(feature, known.features[j]) || feature.categorical != known.features[j].categorical)
       fail("the flags give feature ", j, " another kind or scaling than it has in the model; leave them out");
   for (std::size_t k = 0; k < std::min(schema.outputs.size(), known.outputs.size()); ++k)
     if (!same_scaling(schema.outputs[k], known.outputs[k]))
@@ -70,7 +69,7 @@ void describe(Schema& schema, TableRequest const& request, FindFields const& fin
 Schema describe_matrix(std::int64_t features, std::int64_t labels, TableRequest const& request) {
   if (!request.columns.ignore.empty()) fail("--ignore needs a column or a dataset for each feature");
   Schema schema;
-  schema.features = request.known ? request.known->features : std::vector<Feature>(checked_columns(0, features));
+  schema.features = request.known ? request.known->features : FeatureList(checked_columns(0, features));
   schema.outputs = outputs_for(labels, request.known);
   describe(schema, request, [&](std::string const& list, std::string const& flag) {
     ColumnList places;
@@ -90,12 +89,6 @@ std::vector<Field> outputs_for(std::size_t labels, Schema const* known) {
   std::vector<Field> outputs = known ? known->outputs : std::vector<Field>();
   outputs.resize(labels);
   return outputs;
-}
-
-Number narrowest_feature_type(Schema const& schema) {
-  bool const plain = std::all_of(schema.features.begin(), schema.features.end(),
-                                 [](Feature const& feature) { return feature.scaling.is_identity(); });
-  return plain ? Number::float32 : Number::float64;
 }
 
 }  // namespace kermes::detail

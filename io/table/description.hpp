@@ -16,7 +16,4 @@ Schema describe_matrix(std::int64_t features, std::int64_t labels, TableRequest 
 /// One output for each label column: the known ones, as far as they go.
 std::vector<Field> outputs_for(std::size_t labels, Schema const* known);
 
-/// A scaling must see a value before it is narrowed.
-Number narrowest_feature_type(Schema const& schema);
-
 }  // namespace kermes::detail

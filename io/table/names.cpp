@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "nearest_name.hpp"
-#include "number_text.hpp"
+#include "parameters/nearest_name.hpp"
+#include "parameters/number_text.hpp"
 #include "table/agreement.hpp"
 
 namespace kermes::detail {
@@ -87,20 +87,58 @@ std::vector<std::string> in_code_order(std::vector<std::string> distinct_names) 
   return distinct_names;
 }
 
+std::optional<double> truth_value(std::string_view name) {
+  if (name == "True" || name == "true" || name == "TRUE") return 1;
+  if (name == "False" || name == "false" || name == "FALSE") return 0;
+  return std::nullopt;
+}
+
 bool has_numbers(std::vector<std::string> const& names) {
-  return std::any_of(names.begin(), names.end(), [](std::string const& name) { return number_from<double>(name); });
+  auto const is_number = [](std::string const& name) { return number_from<double>(trimmed(name)).has_value(); };
+  auto const is_truth = [](std::string const& name) { return truth_value(name).has_value(); };
+  return std::any_of(names.begin(), names.end(), is_number) ||
+         (!names.empty() && std::all_of(names.begin(), names.end(), is_truth));
+}
+
+bool are_codes(std::vector<std::string> const& names) {
+  return std::all_of(names.begin(), names.end(), [](std::string const& name) {
+    auto const code = number_from<int>(name);
+    return code && *code >= 0 && *code < limits::categories;
+  });
+}
+
+void use_plain_spaces(std::string& name) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::size_t at = name.find(no_break_space);
+  if (at == std::string::npos) return;
+  for (; at != std::string::npos; at = name.find(no_break_space, at)) name.replace(at, no_break_space.size(), " ");
+  name = std::string(trimmed(name));
 }
 
 NameCodes::NameCodes(std::vector<std::string> const& names) {
   for (std::size_t k = 0; k < names.size(); ++k) codes_.emplace(names[k], int(k));
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    std::string name(trimmed(names[k]));  // as cells are; other libraries keep the spaces
+    use_plain_spaces(name);
+    codes_.emplace(name, int(k));
+    if (auto const value = value_of(name)) {
+      by_value_.emplace(*value, int(k));
+      if (*value != std::trunc(*value)) by_float_.emplace(float(*value), std::pair(*value, int(k)));
+    }
+  }
   for (std::size_t k = 0; k < names.size(); ++k)
-    if (auto const value = value_of(names[k])) codes_.emplace(number_name(*value), int(k));
+    if (auto const value = truth_value(names[k])) by_value_.emplace(*value, int(k));
 }
 
 double NameCodes::code(std::string const& name) const {
-  auto found = codes_.find(name);
-  if (auto const value = value_of(name); value && found == codes_.end()) found = codes_.find(number_name(*value));
-  return found == codes_.end() ? std::nan("") : found->second;
+  if (auto const found = codes_.find(name); found != codes_.end()) return found->second;
+  std::optional<double> const value = truth_value(name) ? truth_value(name) : value_of(name);
+  if (!value) return std::nan("");
+  if (auto const found = by_value_.find(*value); found != by_value_.end()) return found->second;
+  // A fraction may have been float32 on one side.
+  auto const near = by_float_.find(float(*value));
+  bool const same = near != by_float_.end() && (near->first == *value || near->first == near->second.first);
+  return same ? near->second.second : std::nan("");
 }
 
 void assign_classes(DataTable& table, TableRequest const& request) {
@@ -108,6 +146,7 @@ void assign_classes(DataTable& table, TableRequest const& request) {
   std::vector<std::string> const texts = std::move(table.schema.classes);
   std::vector<std::string> classes = request.known ? request.known->classes : texts;
   if (texts.empty()) classes = classes_of_numbers(table, request);
+  if (classes.empty() && !texts.empty() && has_numbers(texts) && truth_value(texts[0])) classes = {"0", "1"};
   if (!texts.empty() && classes.empty())
     fail("the label '", texts[0], "' is text, but the model has no class names; number the classes from 0");
   if (classes.size() > limits::outputs)

@@ -1,7 +1,10 @@
 #include <filesystem>
 
+#include "arrays/table_reader.hpp"
 #include "hdf5/table_reader.hpp"
+#include "netcdf/netcdf_file.hpp"
 #include "table/agreement.hpp"
+#include "table/markers.hpp"
 #include "table/names.hpp"
 #include "text/delimited.hpp"
 #include "text/libsvm.hpp"
@@ -9,20 +12,40 @@
 namespace kermes::detail {
 namespace {
 
-DataTable read_any_format(std::string const& path, TableRequest const& request) {
+/// Null for a file that is neither HDF5 nor NetCDF.
+std::unique_ptr<ArrayFile> open_arrays(std::string const& path, std::string const& group) {
+  if (is_classic_netcdf(path)) return open_netcdf(path, group);
+  if (group.empty() && !is_hdf5_file(path)) return nullptr;
+  std::unique_ptr<ArrayFile> file = open_hdf5(path, group);
+  if (!file->is_netcdf() || !has_netcdf()) return file;
+  // netCDF-C refuses a locked file and hides datasets that it does not know. HDF5 then reads it by the same rules.
+  std::vector<std::string> const names = file->names();
+  file.reset();
+  try {
+    file = open_netcdf(path, group);
+    if (file->names() != names) file.reset();
+  } catch (Error const&) {
+    file.reset();
+  }
+  return file ? std::move(file) : open_hdf5(path, group);
+}
+
+DataTable read_any_format(std::string const& path, QueryFile const& queries, TableRequest const& request) {
   std::pair<std::string, std::string> const place = file_and_group(path);
+  std::unique_ptr<ArrayFile> arrays;
   std::optional<TextFile> file;
   bool libsvm = false;
   request.ranks.together([&] {
-    if (!place.second.empty() || is_hdf5(place.first)) return;
+    arrays = open_arrays(place.first, place.second);
+    if (arrays) return;
     file.emplace(path);
     libsvm = is_libsvm(*file, request.text);
   });
-  std::int64_t const size = file ? file->size() : 0;
+  std::int64_t const size = file ? file->size() : -1;
   if (largest_of_all(request.ranks, size) != -largest_of_all(request.ranks, -size))
     fail("the ranks see files of different sizes; give one file that all can read");
-  if (!file) return read_hdf5_table(place.first, place.second, request);
-  return libsvm ? read_libsvm(*file, request) : read_delimited(*file, request);
+  if (arrays) return read_arrays(*arrays, queries, request);
+  return libsvm ? read_libsvm(*file, queries, request) : read_delimited(*file, queries, request);
 }
 
 }  // namespace
@@ -37,7 +60,20 @@ std::pair<std::string, std::string> file_and_group(std::string const& path) {
 
 DataTable read_table(std::string const& path, TableRequest const& request) {
   try {
-    DataTable table = read_any_format(path, request);
+    std::string const file = file_and_group(path).first;
+    QueryFile const queries(file, request);
+    DataTable table = read_any_format(path, queries, request);
+    if (queries && !table.groups) queries.assign(table, request);
+    if (request.ranking && request.labels != Labels::unused && !table.groups)
+      fail(
+          "ranking needs the query of each row: give --group, or qid in the file, or the number of rows of each "
+          "query in ",
+          file, ".query");
+    std::error_code unused;
+    if (table.y && !table.weights && std::filesystem::exists(file + ".weight", unused))
+      table.warnings.push_back(file + ".weight is not read; to weigh the rows, give a column with --weight");
+    leave_out_unlabelled(table, request);
+    table.schema.doubles = table.x.type() == Number::float64;
     table.first_row = sum_of_lower(request.ranks.over_rows(), table.rows);
     table.all_rows = sum_of_all(request.ranks.over_rows(), table.rows);
     if (table.all_rows == 0 && request.labels != Labels::unused) fail("it has no rows of data");

@@ -7,7 +7,7 @@
 
 #include "table/block.hpp"
 
-// Data files as the command reads them: delimited text, LibSVM and HDF5.
+// Data files as the command reads them: delimited text, LibSVM, HDF5 and NetCDF.
 namespace kermes::detail {
 
 /// How a delimited file is written. What is left unset is worked out from its first lines.
@@ -16,7 +16,7 @@ struct TextOptions {
   std::optional<char> decimal;
   std::optional<bool> header;
   std::int64_t skip_lines = 0;
-  std::vector<std::string> missing_words;  // besides the usual ones
+  std::vector<std::string> missing_words;  // besides the usual ones; numbers match by value, in every format
 };
 
 /// Which columns do what. Each is a list of names and numbers, as the user typed it.
@@ -36,9 +36,13 @@ enum class Labels {
 
 /// What a model, or the training rows, fixed about the columns.
 struct Schema {
-  std::vector<Feature> features;
+  FeatureList features;
   std::vector<Field> outputs;
   std::vector<std::string> classes;
+  /// The training rows were doubles, so any feature may yet become `is_double`.
+  bool doubles = false;
+  /// As for LightGBM's command: where a file has one column too many, the first is the label.
+  bool label_first = false;
 };
 
 /// Calls work(0) to work(count - 1), at once where it can. `work` does not throw.
@@ -56,11 +60,15 @@ struct TableRequest {
   Schema const* known = nullptr;
   Communicator ranks;
   Workers workers;
+  /// The rows must have queries.
+  bool ranking = false;
+  /// Every digit of the features counts, as for a smooth model.
+  bool doubles = false;
 };
 
 /// This rank's share of a file. Blocks that the file lacks are empty.
 struct DataTable {
-  /// Float32, unless a scaling or a value beyond its range needs doubles. For sparse rows, one value an entry.
+  /// Float32 where that changes no model and no prediction, otherwise doubles. For sparse rows, one value an entry.
   Block x;
   Block x_offsets, x_indices;  // for sparse rows
   Block y, weights, base_margins, groups, row_ids;

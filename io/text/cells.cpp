@@ -5,7 +5,7 @@
 #include <kermes/error.hpp>
 #include <kermes/limits.hpp>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -13,11 +13,6 @@ namespace {
 constexpr std::string_view typeset_minus = "\u2212";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-bool equals_in_any_case(std::string_view text, std::string_view lower_case) {
-  return std::equal(text.begin(), text.end(), lower_case.begin(), lower_case.end(),
-                    [](char a, char b) { return a == b || (a >= 'A' && a <= 'Z' && a - 'A' + 'a' == b); });
-}
 
 /// Such as 1.5kg and 300 K, but not 11th or 4WD.
 bool has_unit(std::string_view cell) {
@@ -64,8 +59,7 @@ std::string_view CellSplitter::take_quoted(std::string_view line, std::size_t& a
   std::size_t const begin = unquoted_.size();
   for (bool doubled = true; doubled;) {
     std::size_t const quote = line.find('"', at + 1);
-    if (quote == std::string_view::npos)
-      fail("the quote in column ", cells_.size(), " is not closed; a cell cannot hold a line break");
+    if (quote == std::string_view::npos) fail("the quote in column ", cells_.size(), " is not closed");
     doubled = line.substr(quote, 2) == "\"\"";
     unquoted_ += line.substr(at + 1, quote - at - (doubled ? 0 : 1));
     at = quote + 1;
@@ -93,6 +87,11 @@ std::optional<double> respelt_number(std::string_view cell, char decimal) {
       plain.insert(exponent, "e");
   }
   return number_from<double>(plain);
+}
+
+bool equals_in_any_case(std::string_view text, std::string_view lower_case) {
+  return std::equal(text.begin(), text.end(), lower_case.begin(), lower_case.end(),
+                    [](char a, char b) { return a == b || (a >= 'A' && a <= 'Z' && a - 'A' + 'a' == b); });
 }
 
 bool is_missing(std::string_view cell, std::vector<std::string> const& more_words) {
@@ -123,14 +122,6 @@ bool resembles_number(std::string_view cell) {
     cell.remove_prefix(length);
   }
   return digits;
-}
-
-void use_plain_spaces(std::string& name) {
-  constexpr std::string_view no_break_space = "\u00a0";
-  std::size_t at = name.find(no_break_space);
-  if (at == std::string::npos) return;
-  for (; at != std::string::npos; at = name.find(no_break_space, at)) name.replace(at, no_break_space.size(), " ");
-  name = std::string(trimmed(name));
 }
 
 std::optional<std::int64_t> cell_integer(std::string_view cell, char decimal) {

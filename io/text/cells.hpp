@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,14 +46,13 @@ inline std::optional<double> cell_number(std::string_view cell, char decimal) {
   return std::nullopt;
 }
 
+bool equals_in_any_case(std::string_view text, std::string_view lower_case);
+
 /// Empty, NA, nan, ? and the like, or one of `more_words`.
 bool is_missing(std::string_view cell, std::vector<std::string> const& more_words = {});
 
 /// Digits with separators, a currency, a percent sign or a unit: meant as a number, even if it is not readable as one.
 bool resembles_number(std::string_view cell);
-
-/// No-break spaces look like spaces, so they must not make a second category.
-void use_plain_spaces(std::string& name);
 
 /// A whole number, also if written as 3.0.
 std::optional<std::int64_t> cell_integer(std::string_view cell, char decimal);

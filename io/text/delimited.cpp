@@ -1,23 +1,25 @@
 #include "text/delimited.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "number_text.hpp"
 #include "table/agreement.hpp"
-#include "table/description.hpp"
-#include "table/names.hpp"
+#include "table/categories.hpp"
 #include "text/cells.hpp"
 #include "text/column_reader.hpp"
+#include "text/totals.hpp"
 
 namespace kermes::detail {
 namespace {
 
 LineRules line_rules(Layout const& layout, ColumnPlan const& plan) {
   LineRules rules;
+  rules.delimiter = layout.delimiter;
   // A line of bare delimiters is a spreadsheet's empty row, except in prediction, where it needs its answer.
   bool const keep_empty_rows = plan.labels.empty() && layout.delimiter != ' ';
-  rules.is_row = [=, delimiter = layout.delimiter, filler = std::string(" \t\"") + layout.delimiter](auto line) {
-    if (is_comment(line)) return false;
+  rules.is_row = [=, &layout, delimiter = layout.delimiter,
+                  filler = std::string(" \t\"") + layout.delimiter](auto line) {
+    if (is_comment(line)) return !layout.hash_lines.is_comment(line);
     if (keep_empty_rows) return !is_blank(line) || line.find(delimiter) != std::string_view::npos;
     return !is_blank(line) && (delimiter == ' ' || line.find_first_not_of(filler) != std::string_view::npos);
   };
@@ -39,37 +41,30 @@ Reading reading_of(Feature const& feature, bool known) {
   return has_numbers(feature.categories) ? Reading::names : Reading::either;  // where numbers are taken as codes
 }
 
-bool are_codes(std::vector<std::string> const& names) {
-  return std::all_of(names.begin(), names.end(), [](std::string const& name) {
-    auto const code = number_from<int>(name);
-    return code && *code >= 0 && *code < limits::categories;
-  });
-}
-
 class DelimitedReader {
  public:
   DelimitedReader(TextFile const& file, TableRequest const& request)
       : file_(file), request_(request), row_ranks_(request.ranks.over_rows()) {}
 
-  DataTable read() && {
+  DataTable read(QueryFile const& queries) && {
     request_.ranks.together([&] {
       layout_ = find_layout(file_, request_);
       plan_ = plan_columns(layout_.columns, request_);
     });
     rules_ = line_rules(layout_, plan_);
-    parts_ = divide(file_, layout_.body, rules_, request_);
+    parts_ = divide(file_, layout_.body, rules_, queries, request_);
+    if (!plan_.labels.empty()) refuse_totals(file_, parts_, rules_, layout_, request_);
     table_.rows = parts_.back().rows.end;
     table_.schema = std::move(plan_.schema);
-    feature_type_ = narrowest_feature_type(table_.schema);
+    feature_type_ = first_feature_type(table_.schema, request_);
     drop_stray_delimiters();
     choose_targets();
-    // Once is enough unless a column mixes numbers and text, or holds values beyond float32.
-    do {
-      allocate();
-      read_parts();
-    } while (on_any(request_.ranks, revise_targets()));
+    // Once is enough unless float32 will not do, or a column mixes numbers and text.
+    while (!read_parts() || on_any(request_.ranks, revise_targets())) continue;
     recode_names();
-    share_features();
+    share_categories(table_, request_);
+    warn_of_unnamed();
+    warn_of_empty_rows();
     return std::move(table_);
   }
 
@@ -96,9 +91,11 @@ class DelimitedReader {
     Span const own = own_share(request_.ranks.over_columns(), {0, std::int64_t(plan_.features.size())});
     table_.own_features = own;
     for (std::int64_t j = own.begin; j < own.end; ++j) {
-      Reading const reading = reading_of(table_.schema.features[j], request_.known != nullptr);
+      Feature const& feature = std::as_const(table_.schema.features)[j];
+      Reading const reading = reading_of(feature, request_.known != nullptr);
       targets_.push_back(
           {plan_.features[j], &table_.x, j - own.begin, reading, Role::feature, reading != Reading::either});
+      if (!feature.categories.empty()) targets_.back().known.emplace(feature.categories);
     }
     auto const add = [&](ColumnList const& sources, Block& block, Reading reading, Role role = Role::other) {
       for (std::size_t k = 0; k < sources.size(); ++k)
@@ -106,7 +103,7 @@ class DelimitedReader {
     };
     bool const classes = request_.labels != Labels::numbers && plan_.labels.size() == 1;
     add(plan_.labels, table_.y, classes ? Reading::either : Reading::numbers, Role::label);
-    add(plan_.weight, table_.weights, Reading::numbers);
+    add(plan_.weight, table_.weights, Reading::numbers, Role::weight);
     add(plan_.base_margins, table_.base_margins, Reading::numbers);
     add(plan_.group, table_.groups, Reading::queries);
     add(plan_.row_id, table_.row_ids, Reading::row_ids);
@@ -127,33 +124,41 @@ class DelimitedReader {
     });
   }
 
-  void read_parts() {
+  /// False if the features must be read again, as doubles.
+  bool read_parts() {
+    allocate();
     found_.assign(parts_.size(), {});
-    for_each_part(parts_, request_, [&](std::size_t p) {
-      found_[p] = read_columns(file_, parts_[p], rules_, layout_, targets_, request_);
-    });
+    std::vector<Rounding> rounding(parts_.size(), Rounding(table_.schema, request_, false));
+    std::atomic<bool> too_narrow = false;
+    try {
+      for_each_part(parts_, request_, [&](std::size_t p) {
+        found_[p] = read_columns(file_, parts_[p], rules_, layout_, targets_, request_, rounding[p], too_narrow);
+      });
+    } catch (Error const&) {
+      if (!on_any(request_.ranks, too_narrow)) throw;  // otherwise an earlier fault may have been skipped
+    }
+    if (!on_any(request_.ranks, too_narrow) && !needs_doubles(table_, rounding, request_.ranks)) return true;
+    feature_type_ = Number::float64;
+    return false;
   }
 
   /// Settles how each undecided column is read, from the cells of all ranks. True if that takes another pass.
   bool revise_targets() {
-    enum Count { numbers, near_numbers, texts, beyond_float, counts };
+    enum Count { numbers, near_numbers, texts, counts };
     std::vector<std::int64_t> totals(targets_.size() * counts);
     for (auto const& part : found_)
       for (std::size_t t = 0; t < part.size(); ++t) {
         totals[t * counts + numbers] += part[t].numbers;
         totals[t * counts + near_numbers] += part[t].near_numbers;
         totals[t * counts + texts] += part[t].texts;
-        totals[t * counts + beyond_float] += part[t].beyond_float ? 1 : 0;
       }
     sum_on_all(row_ranks_, totals);
 
     bool again = false;
-    bool widen = false;
     names_.assign(targets_.size(), {});
     for (std::size_t t = 0; t < targets_.size(); ++t) {
       ColumnTarget& target = targets_[t];
       std::int64_t const* total = &totals[t * counts];
-      widen = widen || total[beyond_float] > 0;
       if (total[texts] > 0) names_[t] = distinct_names(t);
       if (target.declared || total[texts] + total[near_numbers] == 0) continue;
       std::int64_t const numeric = total[numbers] + total[near_numbers];
@@ -163,9 +168,7 @@ class DelimitedReader {
       // Reading a column with text as numbers fails, and names the first such cell.
       target.reading = are_names ? Reading::names : Reading::numbers;
     }
-    widen = on_any(request_.ranks, widen);
-    if (widen) feature_type_ = Number::float64;
-    return again || widen;
+    return again;
   }
 
   /// Such as measurements among a frequent word for "missing".
@@ -210,7 +213,7 @@ class DelimitedReader {
     if (target.role == Role::label) return table_.schema.classes = names;
     Feature& feature = table_.schema.features[table_.own_features.begin + target.column];
     if (request_.known) {
-      warn_of_unknown(target, names, NameCodes(feature.categories));
+      warn_of_unknown(table_, layout_.columns.title(target.source), names, NameCodes(feature.categories));
       return feature.categories;
     }
     feature.categorical = true;
@@ -220,27 +223,25 @@ class DelimitedReader {
     return own_codes;
   }
 
-  void warn_of_unknown(ColumnTarget const& target, std::vector<std::string> const& names, NameCodes const& known) {
-    auto const unknown = [&](std::string const& name) { return std::isnan(known.code(name)); };
-    auto const first = std::find_if(names.begin(), names.end(), unknown);
-    if (first == names.end()) return;
-    table_.warnings.push_back(text(layout_.columns.title(target.source), ": categories that training did not see (",
-                                   std::count_if(first, names.end(), unknown), ", such as ", shown(*first),
-                                   ") count as missing"));
+  /// They may be a spreadsheet's spacers, but they shift the predictions below them.
+  void warn_of_empty_rows() {
+    if (!plan_.labels.empty()) return;
+    std::int64_t rows = 0;
+    for (Part const& part : parts_) rows += part.empty_rows;
+    rows = sum_of_all(row_ranks_, rows);
+    if (rows > 0) table_.warnings.push_back(text("lines of bare delimiters (", rows, ") are rows of missing values"));
   }
 
-  /// With columns split, each rank has found the categories of its own features only.
-  void share_features() {
-    Communicator const ranks = request_.ranks.over_columns();
-    if (ranks.size() == 1 || request_.known) return;
-    std::vector<std::int64_t> categorical(table_.schema.features.size());
-    for (std::size_t j = 0; j < categorical.size(); ++j) categorical[j] = table_.schema.features[j].categorical ? 1 : 0;
-    sum_on_all(ranks, categorical);
-    for (std::size_t j = 0; j < categorical.size(); ++j) {
-      Feature& feature = table_.schema.features[j];
-      feature.categorical = categorical[j] > 0;
-      if (feature.categorical) feature.categories = in_code_order(names_of_all(ranks, feature.categories));
-    }
+  /// The first column may be an index, but data in another should not go unnoticed.
+  void warn_of_unnamed() {
+    if (request_.known || !request_.columns.features.empty() || layout_.columns.names.empty()) return;
+    ColumnList taken = layout_.columns.find(request_.columns.ignore, "--ignore");
+    for (ColumnList const& list : {plan_.labels, plan_.weight, plan_.group, plan_.row_id, plan_.base_margins})
+      taken.insert(taken.end(), list.begin(), list.end());
+    for (std::int64_t j = 1; j < layout_.columns.count; ++j)
+      if (layout_.columns.names[j].empty() && std::find(taken.begin(), taken.end(), j) == taken.end())
+        return table_.warnings.push_back(
+            text("columns with no name in the header, such as column ", j, ", are left out"));
   }
 
   TextFile const& file_;
@@ -259,8 +260,8 @@ class DelimitedReader {
 
 }  // namespace
 
-DataTable read_delimited(TextFile const& file, TableRequest const& request) {
-  return DelimitedReader(file, request).read();
+DataTable read_delimited(TextFile const& file, QueryFile const& queries, TableRequest const& request) {
+  return DelimitedReader(file, request).read(queries);
 }
 
 }  // namespace kermes::detail

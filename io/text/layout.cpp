@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "table/matching.hpp"
 #include "text/cells.hpp"
 #include "text/sample.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-constexpr std::size_t most_title_lines = 50;
+constexpr std::size_t max_title_lines = 50;
 
 std::size_t width_without_empty_end(Row const& cells) {
   auto const last = std::find_if(cells.rbegin(), cells.rend(), [](std::string const& cell) { return !cell.empty(); });
@@ -35,12 +36,12 @@ class Head {
   Layout layout() const {
     std::optional<bool> const given = request_.text.header;
     if (given == false) return with_data_at(0);
-    for (std::size_t i = 0; i < std::min(rows_.size(), most_title_lines); ++i) {
+    for (std::size_t i = 0; i < std::min(rows_.size(), max_title_lines); ++i) {
       if (holds_expected_names(rows_[i])) return with_header_at(i);
       if (fits(rows_[i]) && !is_padded_title(i) && count_if(rows_[i], &Head::is_number) > 0) break;
     }
     std::size_t first = 0;
-    while (first < most_title_lines && first + 1 < rows_.size() && is_title(first)) ++first;
+    while (first < max_title_lines && first + 1 < rows_.size() && is_title(first)) ++first;
     if (given == true || is_header(first)) return with_header_at(first);
     for (std::size_t i = 0; i < first; ++i) require_plain_title(i);
     return with_data_at(first);
@@ -64,9 +65,11 @@ class Head {
   }
 
   bool holds_expected_names(Row const& cells) const {
-    std::set<std::string_view> const present(cells.begin(), cells.end());
-    std::size_t const found = std::count_if(expected_.begin(), expected_.end(),
-                                            [&](std::string const& name) { return present.count(name) > 0; });
+    std::set<std::string> present;
+    for (std::string const& cell : cells) present.insert(loose_name(cell));
+    std::size_t const found = std::count_if(expected_.begin(), expected_.end(), [&](std::string const& name) {
+      return present.count(loose_name(name)) > 0;
+    });
     return fits(cells) && 2 * found > expected_.size();
   }
 
@@ -96,7 +99,7 @@ class Head {
     if (filled >= filled_width_ || line + 1 >= rows_.size()) return false;
     if (filled > 0 && !is_text(rows_[line][0])) return false;
     if (filled == 1 && has_numbers_below(line, 0)) return true;
-    for (std::size_t i = line + 1; i < std::min(rows_.size(), most_title_lines); ++i)
+    for (std::size_t i = line + 1; i < std::min(rows_.size(), max_title_lines); ++i)
       if (width_without_empty_end(rows_[i]) >= filled_width_)
         return count_if(rows_[i], &Head::is_number) == 0 && has_text_above_numbers(i);
     return false;
@@ -163,7 +166,14 @@ class Head {
     return layout;
   }
 
-  Layout with_header_at(std::size_t line) const { return with_names(rows_[line], sample_[line].after); }
+  Layout with_header_at(std::size_t line) const {
+    if (std::size_t const next = line + 1; next < rows_.size() && count_if(rows_[next], &Head::is_number) == 0 &&
+                                           count_if(rows_[next], &Head::is_text) > 1 && has_text_above_numbers(next) &&
+                                           !has_text_that_recurs(next))
+      fail("line ", sample_[next].number(),
+           " holds no number, and may be a line of units or a second header; delete it");
+    return with_names(rows_[line], sample_[line].after);
+  }
 
   Layout with_data_at(std::size_t line) const {
     // Simulations and numpy.savetxt put their header into a comment.
@@ -188,17 +198,32 @@ class Head {
 
 Layout find_layout(TextFile const& file, TableRequest const& request) {
   TextOptions options = request.text;
-  std::vector<SampleLine> sample = sample_lines(file, options);
+  LineTest const is_spaced_comment = [](std::string_view line) { return is_comment(line) && !is_tight_comment(line); };
+  LineTest const is_a_comment = sample_lines(file, options).empty() ? is_spaced_comment : LineTest(is_comment);
+  if (!options.delimiter) options.delimiter = guess_delimiter(file, options, is_a_comment);
+  std::vector<SampleLine> sample = sample_lines(file, options, is_a_comment);
   if (sample.empty()) fail("it has no rows of data");
   Layout layout;
-  layout.delimiter = options.delimiter ? *options.delimiter : guess_delimiter(sample);
-  if (layout.delimiter == '\t') {  // then a line of tabs is a row of missing values, and not blank
-    options.delimiter = '\t';
-    sample = sample_lines(file, options);
+  layout.delimiter = *options.delimiter;
+  auto const rows = sample_cells(sample, layout.delimiter);
+  if (usual_width(rows) == 0) fail("line ", sample[0].number(), " has a quote that is not closed, or too many columns");
+
+  // Now that the rows' width is known, some lines that start with # may turn out to be rows.
+  std::vector<SampleLine> const with_hashes = sample_lines(file, options, is_spaced_comment);
+  layout.decimal =
+      options.decimal ? *options.decimal : guess_decimal(sample.size() > 1 ? sample : with_hashes, layout.delimiter);
+  layout.hash_lines = HashLines(with_hashes, usual_width(rows), layout.delimiter, layout.decimal);
+  if (!is_comment(sample[0].text) && layout.hash_lines.are_names(rows[0]))
+    options.skip_lines = sample[0].start.lines_before;
+  sample = sample_lines(file, options, [&](std::string_view line) { return layout.hash_lines.is_comment(line); });
+  if (sample.empty()) fail("it has no rows of data");
+  for (SampleLine const& line : sample) {
+    try {
+      layout.hash_lines.require_plain(line.text);
+    } catch (Error const& error) {
+      fail("line ", line.number(), ": ", error.what());
+    }
   }
-  if (usual_width(sample_cells(sample, layout.delimiter)) == 0)
-    fail("line ", sample[0].number(), " has a quote that is not closed, or too many columns");
-  layout.decimal = options.decimal ? *options.decimal : guess_decimal(sample, layout.delimiter);
   return Head(std::move(sample), layout, request).layout();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "table/columns.hpp"
-#include "text/parts.hpp"
+#include "text/hash_lines.hpp"
 
 namespace kermes::detail {
 
@@ -11,6 +11,7 @@ struct Layout {
   char decimal = '.';
   Columns columns;
   Body body;
+  HashLines hash_lines;
 };
 
 /// Works out, from the first lines, what the request leaves open. Throws where that would be a guess.

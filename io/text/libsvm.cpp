@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
 #include "table/agreement.hpp"
+#include "table/categories.hpp"
 #include "table/description.hpp"
+#include "table/markers.hpp"
 #include "text/cells.hpp"
 #include "text/column_reader.hpp"
 #include "text/sample.hpp"
@@ -83,11 +85,12 @@ void require_plain_choices(ColumnChoices const& choices) {
 
 class SparseReader {
  public:
-  SparseReader(TextFile const& file, TableRequest const& request) : file_(file), request_(request) {}
+  SparseReader(TextFile const& file, TableRequest const& request)
+      : file_(file), request_(request), markers_(request.text), label_markers_(Markers::of_labels(request)) {}
 
-  DataTable read() && {
+  DataTable read(QueryFile const& queries) && {
     require_plain_choices(request_.columns);
-    find_parts();
+    find_parts(queries);
     std::vector<Survey> sizes = survey({0, limits::features});
     std::int64_t in_file = 0;
     for (Survey const& size : sizes) in_file = std::max(in_file, size.features);
@@ -99,14 +102,15 @@ class SparseReader {
     if (features < in_file || request_.ranks.over_columns().size() > 1) sizes = survey(table_.own_features);
 
     request_.ranks.together([&] { table_.schema = describe_matrix(features, has_labels() ? 1 : 0, request_); });
-    if (!fill(sizes, narrowest_feature_type(table_.schema))) fill(sizes, Number::float64);
+    if (!fill(sizes, first_feature_type(table_.schema, request_))) fill(sizes, Number::float64);
+    encode_categories(table_, request_);
     return std::move(table_);
   }
 
  private:
   bool has_labels() const { return request_.labels != Labels::unused; }
 
-  void find_parts() {
+  void find_parts(QueryFile const& queries) {
     Body body;
     request_.ranks.together([&] {
       SampleLine const first = sample_lines(file_, request_.text).at(0);
@@ -116,7 +120,7 @@ class SparseReader {
     rules_.is_row = [](std::string_view line) { return !is_blank(line) && !is_comment(line); };
     if (has_queries_)
       rules_.query = [](std::string_view line) { return std::to_string(query_number(SparseLine(line).query, '.')); };
-    parts_ = divide(file_, body, rules_, request_);
+    parts_ = divide(file_, body, rules_, queries, request_);
     table_.rows = parts_.back().rows.end;
   }
 
@@ -137,11 +141,12 @@ class SparseReader {
     return sizes;
   }
 
-  /// False if a value is beyond the range of `type`.
+  /// False if the values need doubles.
   bool fill(std::vector<Survey> const& sizes, Number type) {
     std::vector<std::int64_t> starts = {0};
     for (Survey const& size : sizes) starts.push_back(starts.back() + size.entries);
     request_.ranks.together([&] {
+      table_.x = {};
       table_.x = Block(type, starts.back());
       table_.x_indices = Block(Number::int32, starts.back());
       table_.x_offsets = Block(Number::int64, table_.rows + 1);
@@ -149,44 +154,48 @@ class SparseReader {
       if (has_labels()) table_.y = Block(Number::float64, table_.rows);
       if (has_queries_) table_.groups = Block(Number::int64, table_.rows);
     });
-    std::vector<char> beyond_range(parts_.size());
+    std::vector<Rounding> rounding(parts_.size(), Rounding(table_.schema, request_, true));
     for_each_part(parts_, request_, [&](std::size_t p) {
       Span room{starts[p], starts[p + 1]};
+      Rounding own = rounding[p];
       for_each_row(file_, parts_[p], rules_, [&](std::string_view text, std::int64_t row) {
         SparseLine line(text);
         if (has_labels()) read_label_and_query(line, row);
-        if (!read_entries(line, room)) beyond_range[p] = 1;
+        read_entries(line, room, own);
         table_.x_offsets.data<std::int64_t>()[row + 1] = room.begin;
       });
+      rounding[p] = std::move(own);
     });
-    return !on_any(request_.ranks, std::count(beyond_range.begin(), beyond_range.end(), 1) > 0);
+    return !needs_doubles(table_, rounding, request_.ranks);
   }
 
   void read_label_and_query(SparseLine const& line, std::int64_t row) {
     auto const label = cell_number(line.label, '.');
     if (line.label.empty()) fail("the label is missing");
-    if (!label) fail("the label ", shown(line.label), " is not a number");
-    table_.y.set(row, *label);
+    bool const missing = label ? label_markers_.match(*label) : is_missing(line.label, request_.text.missing_words);
+    if (!label && !missing) fail("the label ", shown(line.label), " is not a number");
+    if (!missing && std::isnan(*label)) fail_for_nan("the label");
+    table_.y.set(row, missing ? std::nan("") : *label);
     if (line.query.empty() == has_queries_) fail("some lines have a qid: and some have none; give all or none one");
     if (has_queries_) table_.groups.data<std::int64_t>()[row] = query_number(line.query, '.');
   }
 
-  bool read_entries(SparseLine& line, Span& room) {
+  void read_entries(SparseLine& line, Span& room, Rounding& rounding) {
     auto* const indices = table_.x_indices.data<std::int32_t>();
     std::int64_t const first = room.begin;
-    bool in_range = true;
     std::string_view cell;
     for (std::int64_t index = 0; line.next(index, cell);) {
       if (!table_.own_features.holds(index)) continue;
       if (room.size() == 0) fail("the file changed while it was being read");
-      bool const missing = !cell.empty() && is_missing(cell, request_.text.missing_words);
-      auto const value = missing ? std::nan("") : cell_number(cell, '.');
+      auto value = cell_number(cell, '.');
+      if (value ? markers_.match(*value) : !cell.empty() && is_missing(cell, request_.text.missing_words))
+        value = std::nan("");
       if (!value) fail("index ", index, " holds ", shown(cell), ", which is not a number");
-      in_range = table_.x.set(room.begin, *value) && in_range;
+      table_.x.set(room.begin, *value);
+      if (table_.x.type() == Number::float32) rounding.see(index - table_.own_features.begin, *value);
       indices[room.begin++] = std::int32_t(index - table_.own_features.begin);
     }
     require_distinct(indices + first, indices + room.begin);
-    return in_range;
   }
 
   void require_distinct(std::int32_t const* begin, std::int32_t const* end) const {
@@ -199,6 +208,7 @@ class SparseReader {
 
   TextFile const& file_;
   TableRequest const& request_;
+  Markers markers_, label_markers_;
   LineRules rules_;
   std::vector<Part> parts_;
   bool has_queries_ = false;
@@ -220,6 +230,8 @@ bool is_libsvm(TextFile const& file, TextOptions const& options) {
   return lead > 0;
 }
 
-DataTable read_libsvm(TextFile const& file, TableRequest const& request) { return SparseReader(file, request).read(); }
+DataTable read_libsvm(TextFile const& file, QueryFile const& queries, TableRequest const& request) {
+  return SparseReader(file, request).read(queries);
+}
 
 }  // namespace kermes::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/table.hpp"
+#include "table/query_file.hpp"
 #include "text/lines.hpp"
 
 // Lines of the form: LABEL [qid:QUERY] INDEX:VALUE ... [# comment]
@@ -9,6 +9,6 @@ namespace kermes::detail {
 bool is_libsvm(TextFile const& file, TextOptions const& options);
 
 /// Indices are feature numbers as they stand. It is collective.
-DataTable read_libsvm(TextFile const& file, TableRequest const& request);
+DataTable read_libsvm(TextFile const& file, QueryFile const& queries, TableRequest const& request);
 
 }  // namespace kermes::detail

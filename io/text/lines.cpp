@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "table/other_formats.hpp"
+
 namespace kermes::detail {
 namespace {
 
@@ -29,6 +31,7 @@ TextFile::TextFile(std::string const& path) : file_(std::fopen(path.c_str(), "rb
       if (piped_.find('\0', piped_.size() - count) != std::string::npos) break;  // not text, and perhaps endless
     }
     if (std::ferror(file_.get())) fail_to_read();
+    require_text(std::string_view(piped_).substr(0, piece_size));
     if (piped_.find('\0', piece_size) != std::string::npos) fail("it holds zero bytes, so it is not text");
     size_ = std::int64_t(piped_.size());
     file_.reset();
@@ -39,11 +42,7 @@ TextFile::TextFile(std::string const& path) : file_(std::fopen(path.c_str(), "rb
 void TextFile::examine_start() {
   std::string start(std::min(size_, piece_size), '\0');
   read({0, std::int64_t(start.size())}, start.data());
-  if (starts_with(start, "\xff\xfe") || starts_with(start, "\xfe\xff"))
-    fail("it is UTF-16 text; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`");
-  if (starts_with(start, "\x1f\x8b")) fail("it is compressed; unpack it with gunzip");
-  if (start.find('\0') != std::string::npos)
-    fail("it is neither UTF-8 text nor HDF5; Kermes reads delimited text, LibSVM and HDF5");
+  require_text(start);
   while (starts_with(std::string_view(start).substr(first_byte_), "\xef\xbb\xbf")) first_byte_ += 3;
   if (std::count(start.begin(), start.end() - (start.empty() ? 0 : 1), '\n') == 0 &&
       start.find('\r') < start.size() - 1)
@@ -97,10 +96,17 @@ bool is_blank(std::string_view line) { return line.find_first_not_of(spaces) == 
 
 bool is_comment(std::string_view line) {
   line.remove_prefix(std::min(line.size(), line.find_first_not_of(' ')));
+  if (!starts_with(line, "#")) return false;
   // Spreadsheets write their errors as #N/A, #DIV/0! and the like; such a row must not vanish.
   for (std::string_view const error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"})
     if (starts_with(line, error)) return false;
-  return starts_with(line, "#");
+  return true;
+}
+
+bool is_tight_comment(std::string_view line) {
+  if (!is_comment(line)) return false;
+  std::string_view const next = line.substr(line.find('#') + 1, 1);
+  return !next.empty() && next != " ";
 }
 
 std::string shown(std::string_view text) {

@@ -57,6 +57,8 @@ class Lines {
 
 bool is_blank(std::string_view line);
 bool is_comment(std::string_view line);
+/// With no space after the #. In delimited text, such a line may be a row.
+bool is_tight_comment(std::string_view line);
 
 /// For messages: in quotes, cut short, and with control characters made visible.
 std::string shown(std::string_view text);

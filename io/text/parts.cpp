@@ -1,70 +1,139 @@
 #include "text/parts.hpp"
 
+#include <algorithm>
+#include <atomic>
+
 #include "table/agreement.hpp"
 
 namespace kermes::detail {
 namespace {
 
-/// The first start of a line at or after `offset`.
-std::int64_t line_border(TextFile const& file, Span whole, std::int64_t offset) {
-  if (offset == whole.begin || offset == whole.end) return offset;
-  Lines lines(file, {offset - 1, whole.end});
-  std::string_view cut_line;
-  lines.next(cut_line);
-  return lines.offset();
-}
+class Divider {
+ public:
+  Divider(TextFile const& file, Body body, LineRules const& rules, TableRequest const& request)
+      : file_(file),
+        body_(body),
+        whole_{body.offset, file.size()},
+        rules_(rules),
+        request_(request),
+        row_ranks_(request.ranks.over_rows()) {}
 
-/// A border between ranks moves on to the end of the query that it meets. Both neighbours find the same.
-std::int64_t rank_border(TextFile const& file, Span whole, std::int64_t offset, LineRules const& rules) {
-  std::int64_t border = line_border(file, whole, offset);
-  if (!rules.query || offset == whole.begin) return border;
-  Lines lines(file, {border, whole.end});
-  std::optional<std::string> met;
-  for (std::string_view line; lines.next(line); border = lines.offset()) {
-    if (!rules.is_row(line)) continue;
-    std::string query = rules.query(line);
-    if (met && query != *met) break;
-    met = std::move(query);
+  std::vector<Part> divide(QueryFile const& queries) && {
+    // Any line's start will do for a border, until a count meets a cell with a line break.
+    share_among_ranks();
+    if (count_rows()) {
+      joined_by_ = rules_.delimiter;
+      share_among_ranks();
+      count_rows();
+    }
+    if (queries && !rules_.query && row_ranks_.size() > 1) {
+      std::int64_t const first = sum_of_lower(row_ranks_, parts_.back().rows.end);
+      std::int64_t const end = first + parts_.back().rows.end;
+      request_.ranks.together([&] {
+        own_ = {after_rows(own_.begin, queries.border(first) - first), after_rows(own_.end, queries.border(end) - end)};
+      });
+      count_rows();
+    }
+    request_.ranks.together([&] { checked_columns(parts_.back().rows.end, 0); });
+    return std::move(parts_);
   }
-  return border;
-}
+
+ private:
+  /// The first start of a record at or after `offset`. One starts at the beginning of `bytes`.
+  std::int64_t record_border(Span bytes, std::int64_t offset) const {
+    if (offset <= bytes.begin) return bytes.begin;
+    if (offset == bytes.end) return offset;
+    TextRecords records(file_, {joined_by_ ? bytes.begin : offset - 1, bytes.end}, joined_by_);
+    for (std::string_view record; records.offset() < offset;) records.next(record);
+    return records.offset();
+  }
+
+  /// A border between ranks moves on to the end of the query that it meets. Both neighbours find the same.
+  std::int64_t query_border(std::int64_t border) const {
+    if (!rules_.query || border == whole_.begin) return border;
+    TextRecords records(file_, {border, whole_.end}, joined_by_);
+    std::optional<std::string> met;
+    for (std::string_view record; records.next(record); border = records.offset()) {
+      if (!rules_.is_row(record)) continue;
+      std::string query = rules_.query(record);
+      if (met && query != *met) break;
+      met = std::move(query);
+    }
+    return border;
+  }
+
+  std::int64_t after_rows(std::int64_t offset, std::int64_t rows) const {
+    TextRecords records(file_, {offset, whole_.end}, joined_by_);
+    for (std::string_view record; rows > 0 && records.next(record);) rows -= rules_.is_row(record) ? 1 : 0;
+    return records.offset();
+  }
+
+  void share_among_ranks() {
+    request_.ranks.together([&] {
+      Span const bytes = own_share(row_ranks_, whole_);
+      std::int64_t const begin = record_border(whole_, bytes.begin);
+      own_ = {query_border(begin), query_border(record_border({begin, whole_.end}, bytes.end))};
+      own_.end = std::max(own_.begin, own_.end);
+    });
+  }
+
+  /// Makes the parts. True if any rank met a line that leaves a quote open.
+  bool count_rows() {
+    parts_.assign(request_.workers.count, {});
+    request_.ranks.together([&] {
+      for (int p = 0; p < request_.workers.count; ++p) {
+        std::int64_t const begin = p == 0 ? own_.begin : parts_[p - 1].bytes.end;
+        parts_[p].bytes = {begin, record_border({begin, own_.end}, own_.share(p, request_.workers.count).end)};
+        parts_[p].joined_by = joined_by_;
+      }
+    });
+    std::vector<std::int64_t> line_counts(parts_.size());
+    std::atomic<bool> open_quote = false;
+    for_each_part(parts_, request_, [&](std::size_t p) {
+      Part part = parts_[p];
+      TextRecords records(file_, part.bytes, joined_by_);
+      Body start{records.offset(), 0};
+      for (std::string_view record; records.next(record); start = {records.offset(), records.count()}) {
+        if (rules_.delimiter && opens_quote(record, *rules_.delimiter)) open_quote = true;
+        if (!rules_.is_row(record)) continue;
+        ++part.rows.end;
+        part.last_row = start;
+        if (rules_.delimiter && record.find_first_not_of(*rules_.delimiter) == std::string_view::npos)
+          ++part.empty_rows;
+      }
+      parts_[p] = part;
+      line_counts[p] = records.count();
+    });
+
+    std::int64_t rows = 0;
+    std::int64_t lines = 0;
+    for (std::size_t p = 0; p < parts_.size(); ++p) {
+      parts_[p].rows = {rows, rows + parts_[p].rows.size()};
+      parts_[p].lines_before = lines;
+      rows = parts_[p].rows.end;
+      lines += line_counts[p];
+    }
+    std::int64_t const lines_before = body_.lines_before + sum_of_lower(row_ranks_, lines);
+    for (Part& part : parts_) part.lines_before += lines_before;
+    return on_any(request_.ranks, open_quote);
+  }
+
+  TextFile const& file_;
+  Body body_;
+  Span whole_;
+  LineRules const& rules_;
+  TableRequest const& request_;
+  Communicator row_ranks_;
+  std::optional<char> joined_by_;
+  Span own_;
+  std::vector<Part> parts_;
+};
 
 }  // namespace
 
-std::vector<Part> divide(TextFile const& file, Body body, LineRules const& rules, TableRequest const& request) {
-  Communicator const row_ranks = request.ranks.over_rows();
-  std::vector<Part> parts(request.workers.count);
-  request.ranks.together([&] {
-    Span const whole{body.offset, file.size()};
-    Span own = own_share(row_ranks, whole);
-    own = {rank_border(file, whole, own.begin, rules), rank_border(file, whole, own.end, rules)};
-    for (int p = 0; p < request.workers.count; ++p) {
-      Span const bytes = own.share(p, request.workers.count);
-      parts[p].bytes = {line_border(file, own, bytes.begin), line_border(file, own, bytes.end)};
-    }
-  });
-
-  std::vector<std::int64_t> line_counts(parts.size());
-  for_each_part(parts, request, [&](std::size_t p) {
-    Lines lines(file, parts[p].bytes);
-    std::int64_t rows = 0;
-    for (std::string_view line; lines.next(line);) rows += rules.is_row(line) ? 1 : 0;
-    parts[p].rows = {0, rows};
-    line_counts[p] = lines.count();
-  });
-
-  std::int64_t rows = 0;
-  std::int64_t lines = 0;
-  for (std::size_t p = 0; p < parts.size(); ++p) {
-    parts[p].rows = {rows, rows + parts[p].rows.size()};
-    parts[p].lines_before = lines;
-    rows = parts[p].rows.end;
-    lines += line_counts[p];
-  }
-  std::int64_t const lines_before = body.lines_before + sum_of_lower(row_ranks, lines);
-  for (Part& part : parts) part.lines_before += lines_before;
-  request.ranks.together([&] { checked_columns(rows, 0); });
-  return parts;
+std::vector<Part> divide(TextFile const& file, Body body, LineRules const& rules, QueryFile const& queries,
+                         TableRequest const& request) {
+  return Divider(file, body, rules, request).divide(queries);
 }
 
 void for_each_part(std::vector<Part> const& parts, TableRequest const& request,

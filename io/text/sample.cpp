@@ -34,35 +34,45 @@ bool may_have_thousands(std::string_view cell) {
 
 }  // namespace
 
-std::vector<SampleLine> sample_lines(TextFile const& file, TextOptions const& options) {
-  constexpr std::size_t most_lines = 1000;
-  constexpr std::size_t least_lines = 4;
-  constexpr std::size_t most_bytes = 1 << 19;
+std::vector<SampleLine> sample_lines(TextFile const& file, TextOptions const& options, LineTest const& is_a_comment) {
+  constexpr std::size_t max_lines = 1000;
+  constexpr std::size_t min_lines = 4;
+  constexpr std::size_t max_bytes = 1 << 19;
   std::vector<SampleLine> sample;
-  Lines lines(file, file.content());
+  Lines skipped(file, file.content());
+  for (std::string_view line; skipped.count() < options.skip_lines && skipped.next(line);) continue;
+  TextRecords lines(file, {skipped.offset(), file.size()}, options.delimiter);
+  auto const place = [&] { return Body{lines.offset(), skipped.count() + lines.count()}; };
   std::string comment;
   std::size_t bytes = 0;
-  while (sample.size() < least_lines || (sample.size() < most_lines && bytes < most_bytes)) {
-    Body const start{lines.offset(), lines.count()};
+  while (sample.size() < min_lines || (sample.size() < max_lines && bytes < max_bytes)) {
+    Body const start = place();
     std::string_view line;
     if (!lines.next(line)) break;
-    if (lines.count() <= options.skip_lines) continue;
-    if (is_comment(line)) {
+    if (is_a_comment(line)) {
       comment = line.substr(line.find('#') + 1);
     } else if (!is_blank(line) || (options.delimiter == '\t' && line.find('\t') != std::string_view::npos)) {
-      sample.push_back({std::string(line), start, {lines.offset(), lines.count()}, std::exchange(comment, {})});
+      sample.push_back({std::string(line), start, place(), std::exchange(comment, {})});
       bytes += line.size();
     }
   }
   return sample;
 }
 
-char guess_delimiter(std::vector<SampleLine> const& sample) {
+char guess_delimiter(TextFile const& file, TextOptions const& options, LineTest const& is_a_comment) {
+  std::vector<SampleLine> const lines = sample_lines(file, options, is_a_comment);
+  auto const fitness_of = [&](char delimiter) {
+    if (std::none_of(lines.begin(), lines.end(), [&](auto const& line) { return opens_quote(line.text, delimiter); }))
+      return fitness(lines, delimiter);
+    TextOptions trial = options;
+    trial.delimiter = delimiter;
+    return std::max(fitness(lines, delimiter), fitness(sample_lines(file, trial, is_a_comment), delimiter));
+  };
   constexpr double handicap_of_spaces = 0.85;  // text cells hold them all the time
   char best = ' ';
-  double best_fitness = fitness(sample, ' ') * handicap_of_spaces;
+  double best_fitness = fitness_of(' ') * handicap_of_spaces;
   for (char const delimiter : {'\t', ';', ',', '|'})
-    if (double const candidate = fitness(sample, delimiter); candidate > best_fitness) {
+    if (double const candidate = fitness_of(delimiter); candidate > best_fitness) {
       best = delimiter;
       best_fitness = candidate;
     }

@@ -13,11 +13,14 @@ struct SampleLine {
   std::int64_t number() const { return start.lines_before + 1; }
 };
 
-/// The first lines that are neither blank, comments nor skipped: the same on every rank.
-std::vector<SampleLine> sample_lines(TextFile const& file, TextOptions const& options);
+using LineTest = std::function<bool(std::string_view)>;
+
+/// The first records that are neither blank, comments nor skipped: the same on every rank.
+std::vector<SampleLine> sample_lines(TextFile const& file, TextOptions const& options,
+                                     LineTest const& is_a_comment = is_comment);
 
 /// The delimiter that gives most lines one number of cells, and most cells a number.
-char guess_delimiter(std::vector<SampleLine> const& sample);
+char guess_delimiter(TextFile const& file, TextOptions const& options, LineTest const& is_a_comment);
 
 /// Throws if the commas in the cells could mark decimals or thousands.
 char guess_decimal(std::vector<SampleLine> const& sample, char delimiter);

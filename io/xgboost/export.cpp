@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <numeric>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
+#include "xgboost/categories.hpp"
 #include "xgboost/objectives.hpp"
 #include "xgboost/tree_json.hpp"
 #include "xgboost/xgboost.hpp"
@@ -9,32 +9,12 @@
 namespace kermes::detail {
 namespace {
 
-template <class... Parts>
-[[noreturn]] void refuse(Parts const&... what) {
-  fail("XGBoost cannot express ", what..., "; save the model as .h5");
-}
-
-void check_expressible(Model const& model) {
-  for (std::size_t j = 0; j < model.features.size(); ++j) {
-    if (!model.features[j].scaling.is_identity()) refuse("the transform or scaling of feature ", j);
-    if (model.features[j].zero_is_missing) refuse("that zero is missing in feature ", j);
-  }
-  for (std::size_t k = 0; k < model.outputs.size(); ++k)
-    if (!model.outputs[k].scaling.is_identity()) refuse("the transform or scaling of output ", k);
-  for (Tree const& tree : model.trees) {
-    if (!tree.linear_leaves.empty()) refuse("linear leaves");
-    if (tree.width != model.trees[0].width) refuse("scalar and vector leaves in one model");
-  }
-}
-
 /// The model's own objective where XGBoost has it, and otherwise one that predicts the same.
 XgboostObjective const& objective_of(Model const& model) {
   auto const* objective = find_xgboost_objective(model.objective);
   if (objective && objective->link == Link::sorted && model.link == Link::identity && model.margins() == 1)
     return *objective;
-  if (!objective || objective->link != model.link) objective = find_xgboost_objective(model.link);
-  if (!objective) refuse("the output transform of objective ", model.objective);
-  return *objective;
+  return objective && objective->link == model.link ? *objective : *find_xgboost_objective(model.link);
 }
 
 std::string list_text(std::vector<float> const& values) {
@@ -83,33 +63,6 @@ Json sizes_json(Model const& model, std::vector<float> const& base_scores) {
           {"num_feature", text(model.features.size())}};
 }
 
-/// XGBoost re-codes its input by these names, so it gets them only if every categorical feature has them.
-void add_category_names(std::vector<Feature> const& features, Json& forest) {
-  auto const is_named = [](Feature const& feature) { return !feature.categories.empty(); };
-  auto const is_unnamed = [](Feature const& feature) { return feature.categorical && feature.categories.empty(); };
-  if (std::none_of(features.begin(), features.end(), is_named) ||
-      std::any_of(features.begin(), features.end(), is_unnamed))
-    return;
-  Json encodings;
-  std::vector<int> segments = {0}, sorted;
-  for (Feature const& feature : features) {
-    auto const& names = feature.categories;
-    std::vector<std::int8_t> bytes;
-    std::vector<std::size_t> offsets(names.empty() ? 0 : 1, 0);
-    for (std::string const& name : names) {
-      bytes.insert(bytes.end(), name.begin(), name.end());
-      offsets.push_back(bytes.size());
-    }
-    encodings.push_back({{"offsets", offsets}, {"values", bytes}});
-    sorted.resize(sorted.size() + names.size());
-    auto const codes = sorted.begin() + segments.back();
-    std::iota(codes, sorted.end(), 0);
-    std::stable_sort(codes, sorted.end(), [&](int a, int b) { return names[a] < names[b]; });
-    segments.push_back(int(sorted.size()));
-  }
-  forest["cats"] = {{"enc", encodings}, {"feature_segments", segments}, {"sorted_idx", sorted}};
-}
-
 Json forest_json(Model const& model, std::vector<float> const& base_scores) {
   // What the stored scores lose of the intercepts goes into the first tree of each output.
   std::vector<float> shifts = intercepts_of(base_scores, model.link, true);
@@ -125,11 +78,11 @@ Json forest_json(Model const& model, std::vector<float> const& base_scores) {
   int const parallel = model.trees.empty() ? 1 : model.round_ends[0] / (model.margins() / model.trees[0].width);
   forest["gbtree_model_param"] = {{"num_trees", text(model.trees.size())},
                                   {"num_parallel_tree", text(std::max(parallel, 1))}};
-  add_category_names(model.features, forest);
+  if (Json categories = categories_json(model); !categories.is_null()) forest["cats"] = std::move(categories);
   return forest;
 }
 
-void add_features(std::vector<Feature> const& features, Json& learner) {
+void add_features(FeatureList const& features, Json& learner) {
   bool const has_types =
       std::any_of(features.begin(), features.end(), [](Feature const& feature) { return feature.categorical; });
   learner["feature_names"] = learner["feature_types"] = Json::array();
@@ -141,8 +94,8 @@ void add_features(std::vector<Feature> const& features, Json& learner) {
 
 }  // namespace
 
-std::string to_xgboost(Model const& model) {
-  check_expressible(model);
+std::string to_xgboost(Model const& model, XgboostEncoding encoding) {
+  require_expressible(model);
   std::vector<float> const base_scores = base_scores_of(model.intercepts, model.link);
   Json document = {{"version", {3, 4, 0}}};
   Json& learner = document["learner"];
@@ -153,7 +106,7 @@ std::string to_xgboost(Model const& model) {
   learner["attributes"] = Json::object();
   if (model.best_round >= 0) learner["attributes"]["best_iteration"] = text(model.best_round);
   add_features(model.features, learner);
-  return json_text(document);
+  return encoding == XgboostEncoding::json ? json_text(document) : ubjson_bytes(document);
 }
 
 }  // namespace kermes::detail

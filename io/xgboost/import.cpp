@@ -1,7 +1,8 @@
 #include <kermes/limits.hpp>
 #include <kermes/parameters.hpp>
 
-#include "number_lists.hpp"
+#include "formats/number_lists.hpp"
+#include "xgboost/categories.hpp"
 #include "xgboost/objectives.hpp"
 #include "xgboost/tree_json.hpp"
 #include "xgboost/xgboost.hpp"
@@ -21,35 +22,25 @@ int size_in(Json const& object, char const* name, int least, int most) {
   return integer_in(object.value(name, text(least)), name, least, most);
 }
 
-std::vector<std::string> category_names(Json const& encoding) {
-  std::vector<std::string> names;
-  Json const& values = encoding.at("values");
-  if (!encoding.contains("offsets")) {
-    for (Json const& value : values) names.push_back(text(integer_of(value)));
-    return names;
-  }
-  std::string bytes;
-  for (Json const& value : values) bytes.push_back(char(integer_of(value)));
-  Json const& offsets = encoding.at("offsets");
-  for (std::size_t i = 1; i < offsets.size(); ++i) {
-    std::size_t const begin = integer_of(offsets.at(i - 1)), end = integer_of(offsets.at(i));
-    if (begin > end || end > bytes.size()) fail("the offsets of its category names are out of range");
-    names.push_back(bytes.substr(begin, end - begin));
-  }
-  return names;
-}
-
-std::vector<Feature> read_features(Json const& learner, Json const& forest) {
-  std::vector<Feature> features(size_in(learner.at("learner_model_param"), "num_feature", 1, limits::features));
+FeatureList read_features(Json const& learner) {
+  FeatureList features(size_in(learner.at("learner_model_param"), "num_feature", 1, limits::features));
   Json const& names = optional_member(learner, "feature_names");
   Json const& types = optional_member(learner, "feature_types");
-  Json const& encodings = optional_member(optional_member(forest, "cats"), "enc");
   for (std::size_t j = 0; j < features.size(); ++j) {
     if (!names.empty()) features[j].name = names.at(j).get<std::string>();
-    if (!encodings.empty()) features[j].categories = category_names(encodings.at(j));
-    features[j].categorical = (!types.empty() && types.at(j) == "c") || !features[j].categories.empty();
+    if (!types.empty() && types.at(j) == "c") features[j].categorical = true;
   }
   return features;
+}
+
+/// Up to XGBoost 1.7, the scikit-learn wrapper stores its settings, and with them its marker of a missing value.
+void read_missing_value(Json const& learner, Model& model) try {
+  Json const& wrapper = optional_member(optional_member(learner, "attributes"), "scikit_learn");
+  if (!wrapper.is_string()) return;
+  Json const settings = parse_json(wrapper.get<std::string>());
+  if (Json const& missing = optional_member(settings, "missing"); missing.is_number())
+    model.missing_values = numbers_in<double>(shortest_text(missing.get<float>()), "missing");
+} catch (Error const&) {  // NOLINT(bugprone-empty-catch): an attribute is free text, and this one is not the wrapper's
 }
 
 void read_objective(Json const& source, Version const& version, Model& model) {
@@ -129,25 +120,37 @@ Model read_document(Json const& document) {
   Json const& forest = (booster.contains("gbtree") ? booster.at("gbtree") : booster).at("model");
 
   Model model;
-  model.features = read_features(learner, forest);
+  model.features = read_features(learner);
   read_objective(learner.at("objective"), version, model);
   read_intercepts(learner.at("learner_model_param"), version, model);
   read_trees(booster, forest, model);
   read_rounds(learner, forest, model);
+  read_categories(optional_member(optional_member(forest, "cats"), "enc"), version >= Version{3, 4}, model);
+  read_missing_value(learner, model);
   return model;
 }
 
 /// After its brace, UBJSON has the type of a length or a count.
-bool is_ubjson(std::string_view bytes) { return bytes.find_first_of("LlIiU#", 1) == 1; }
+Json parse(std::string_view bytes) {
+  return bytes.find_first_of("LlIiU#", 1) == 1 ? parse_ubjson(bytes) : parse_json(bytes);
+}
 
 }  // namespace
 
 Model from_xgboost(std::string_view bytes) try {
-  Model model = read_document(is_ubjson(bytes) ? parse_ubjson(bytes) : parse_json(bytes));
+  Model model = read_document(parse(bytes));
   validate(model);
   return model;
 } catch (Json::exception const& error) {
   fail("it is not a whole XGBoost model: ", error.what());
+}
+
+bool is_only_xgboost_model(std::string_view bytes) try {
+  Json const document = parse(bytes);
+  read_document(document);
+  return document.size() == 2;
+} catch (std::exception const&) {
+  return false;
 }
 
 }  // namespace kermes::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <kermes/error.hpp>
 
 namespace kermes::detail {
@@ -80,6 +81,43 @@ class UbjsonGuard : public Json::json_sax_t {
   int depth_ = 0;
 };
 
+void append_big_endian(std::string& out, char marker, std::uint64_t bits, int bytes) {
+  out += marker;
+  while (bytes-- > 0) out += char(bits >> (8 * bytes));
+}
+
+void append_ubjson_text(std::string& out, std::string const& text) {
+  append_big_endian(out, 'L', text.size(), 8);
+  out += text;
+}
+
+/// XGBoost reads only lengths of 64 bits, which the library's writer does not give.
+void append_ubjson(std::string& out, Json const& value) {
+  if (value.is_object()) {
+    out += '{';
+    for (auto const& member : value.items()) {
+      append_ubjson_text(out, member.key());
+      append_ubjson(out, member.value());
+    }
+    out += '}';
+  } else if (value.is_array()) {
+    append_big_endian(out += "[#", 'L', value.size(), 8);
+    for (Json const& item : value) append_ubjson(out, item);
+  } else if (value.is_string()) {
+    append_ubjson_text(out += 'S', value.get<std::string>());
+  } else if (value.is_number_integer()) {
+    auto const number = value.get<std::int64_t>();
+    if (number >= INT8_MIN && number <= INT8_MAX) return append_big_endian(out, 'i', number, 1);
+    if (number >= INT32_MIN && number <= INT32_MAX) return append_big_endian(out, 'l', number, 4);
+    append_big_endian(out, 'L', number, 8);
+  } else {
+    float const number = float_of(value);
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &number, sizeof bits);
+    append_big_endian(out, 'd', bits, 4);
+  }
+}
+
 }  // namespace
 
 Json parse_json(std::string_view text) try {
@@ -92,6 +130,10 @@ Json parse_ubjson(std::string_view bytes) {
   UbjsonGuard guard(bytes.size());
   Json::sax_parse(bytes, &guard, Json::input_format_t::ubjson);
   return Json::from_ubjson(bytes);
+}
+
+std::string with_number_words_quoted(std::string_view text) {
+  return replace_words(text, number_words, {"\"nan\"", "\"inf\"", "\"-inf\""});
 }
 
 float float_of(Json const& value) {
@@ -111,6 +153,12 @@ Json json_of(float value) { return std::isinf(value) ? Json(value > 0) : Json(va
 
 std::string json_text(Json const& document) {
   return replace_words(document.dump(-1, ' ', false, Json::error_handler_t::replace), stand_ins, number_words) + '\n';
+}
+
+std::string ubjson_bytes(Json const& document) {
+  std::string bytes;
+  append_ubjson(bytes, document);
+  return bytes;
 }
 
 }  // namespace kermes::detail

@@ -2,8 +2,9 @@
 
 #include <kermes/limits.hpp>
 
-#include "imported_tree.hpp"
-#include "number_lists.hpp"
+#include "formats/imported_tree.hpp"
+#include "formats/number_lists.hpp"
+#include "model/float32.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -83,13 +84,17 @@ void read_leaves(Json const& source, float weight, Tree& tree) {
                                                   : "base_weights");
   if (values.size() / tree.width < (tree.nodes.size() + 1) / 2) fail("it has fewer leaf values than leaves");
   std::int32_t leaves = 0;
+  bool has_moved = false;
   for (Node& node : tree.nodes) {
     if (!node.is_leaf()) continue;
+    has_moved |= node.left != &node - tree.nodes.data();
+    tree.leaf_ids.push_back(node.left);
     std::size_t const row = has_leaf_table ? integer_of(source.at("right_children").at(node.left)) : node.left;
     node.left = leaves++;
     for (int k = 0; k < tree.width; ++k)
       tree.leaf_values.push_back(leaf_value(double(weight) * float_of(values.at(row * tree.width + k))));
   }
+  if (!has_moved) tree.leaf_ids.clear();
 }
 
 std::vector<int> codes_in(std::vector<std::uint32_t> const& set) {
@@ -106,7 +111,7 @@ void write_split(Tree const& tree, std::size_t index, Json& out) {
   out["parents"][node.left] = out["parents"][node.left + 1] = index;
   out["split_indices"][index] = node.feature;
   out["default_left"][index] = int(node.missing_goes_left);
-  out["split_conditions"][index] = json_of(node.threshold);
+  out["split_conditions"][index] = json_of(float32_at_or_above(node.threshold));
   if (node.category_set < 0) return;
   std::vector<int> const codes = codes_in(tree.category_sets[node.category_set]);
   if (codes.empty()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binning/bins.hpp"
-#include "training/columns.hpp"
+#include "training/bin_edges.hpp"
 
 namespace kermes::detail {
 
@@ -13,24 +13,25 @@ class BinnedMatrix {
 
   Bins const& bins() const { return bins_; }
   std::vector<Column> const& columns() const { return columns_; }
-  std::vector<Group> const& groups() const { return groups_; }
-  /// The length of one plane of a histogram.
+  std::vector<FeatureGroup> const& groups() const { return groups_; }
+  std::vector<std::uint8_t> const& doubles() const { return edges_.doubles; }
+  /// The bins of a histogram, for one leaf output.
   std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
 
  private:
-  std::vector<Column> find_cuts(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey, int max_bin);
   void arrange(Exec const& exec, std::vector<Column> columns);
   void bin_sparse(Exec const& exec, Rows<Exec> const& rows);
   template <class Source>
   void fill_slices(Exec const& exec, Source const& source);
 
+  BinEdges<Exec> edges_;
   Bins bins_;
   bool is_narrow_ = true;
   std::vector<Column> columns_;
-  std::vector<Group> groups_;
+  std::vector<FeatureGroup> groups_;
   Array<Column, Exec> device_columns_;
-  Array<Group, Exec> device_groups_;
-  Array<std::uint32_t, Exec> cuts_, entry_columns_, entry_bins_;
+  Array<FeatureGroup, Exec> device_groups_;
+  Array<std::uint32_t, Exec> entry_columns_, entry_bins_;
   Array<std::int64_t, Exec> offsets_;
   Array<char, Exec> slices_;
 };

@@ -11,7 +11,7 @@ Grower<Exec>::Grower(Exec const& exec, Rows<Exec> const& rows, Parameters const&
       parameters_(parameters),
       is_exact_(parameters.tree_method == "exact"),
       margins_(margins),
-      planes_(parameters.multi_strategy == "multi_output_tree" ? margins : 1),
+      leaf_outputs_(parameters.multi_strategy == "multi_output_tree" ? margins : 1),
       max_depth_(parameters.max_depth > 0 ? parameters.max_depth : limits::depth),
       finder_(is_exact_ ? make_exact_finder(exec, rows) : make_histogram_finder(exec, rows, parameters)),
       over_rows_(rows.targets.ranks),
@@ -20,11 +20,11 @@ Grower<Exec>::Grower(Exec const& exec, Rows<Exec> const& rows, Parameters const&
   rows.given.communicator.together([&] {
     constraints_ = {exec, parameters, int(rows.features.size())};
     if (is_exact_) constraints_.rule.gamma = 0;  // it prunes afterwards instead
-    finder_->allocate(exec, trees_at_once_, planes_, widest_level_);
+    finder_->allocate(exec, trees_at_once_, leaf_outputs_, widest_level_);
     sampler_.emplace(exec, rows.targets, parameters, margins);
-    quantizer_.emplace(exec, rows.targets, trees_at_once_ * planes_, !is_exact_);
-    nodes_ = {planes_, finder_->set_words()};
-    log_ = {planes_, finder_->set_words()};
+    quantizer_.emplace(exec, rows.targets, trees_at_once_ * leaf_outputs_, !is_exact_);
+    nodes_ = {leaf_outputs_, finder_->set_words()};
+    log_ = {leaf_outputs_, finder_->set_words()};
     std::int64_t const usual_nodes = std::int64_t(trees_at_once_)
                                      << (counts_levels_ ? std::min(max_depth_, 10) + 1 : max_depth_ + 1);
     nodes_.reserve(exec, usual_nodes);
@@ -42,14 +42,13 @@ void Grower<Exec>::plan_batches() {
   std::int64_t const full_level = std::int64_t(1) << std::min(max_depth_ - 1, 40);
   if (parameters_.max_leaves < std::min(2 * full_level, rows_.targets.global_rows))
     max_leaves_ = parameters_.max_leaves;
-  counts_levels_ = on_host<Exec> || ranks.size() > 1 || max_depth_ > deepest_uncounted ||
-                   finder_->trees_that_fit(planes_, full_level) == 0;
+  counts_levels_ = !Tuning<Exec>::waits_for_counts || ranks.size() > 1 || max_depth_ > deepest_uncounted ||
+                   finder_->trees_that_fit(leaf_outputs_, full_level) == 0;
   widest_level_ = counts_levels_ ? std::min(full_level, rows_.targets.global_rows) : full_level;
 
-  // A host is faster with one tree's rows in its cache; a device needs many to stay busy.
-  std::int64_t const rows_at_once = on_host<Exec> ? 1 << 17 : 1 << 26, nodes_at_once = 1 << 11;
+  std::int64_t const rows_at_once = Tuning<Exec>::rows_of_all_trees, nodes_at_once = 1 << 11;
   std::int64_t const fit =
-      std::min({std::int64_t(margins_ / planes_), finder_->trees_that_fit(planes_, widest_level_),
+      std::min({std::int64_t(margins_ / leaf_outputs_), finder_->trees_that_fit(leaf_outputs_, widest_level_),
                 rows_at_once / std::max<std::int64_t>(rows_.targets.rows, 1), nodes_at_once / (2 * widest_level_)});
   trees_at_once_ = int(-combined(ranks, Combine::max, -std::max<std::int64_t>(fit, 1)));
 }
@@ -59,9 +58,9 @@ void Grower<Exec>::grow_round(Exec const& exec, Gradient const* gradients, int r
   auto const seed = std::uint64_t(parameters_.seed);
   for (int member = 0; member < parameters_.num_parallel_tree; ++member) {
     Gradient const* const sampled = (*sampler_)(exec, gradients, Random(seed, round, Purpose::rows).of(member));
-    for (int output = 0; output < margins_; output += trees_at_once_ * planes_) {
+    for (int output = 0; output < margins_; output += trees_at_once_ * leaf_outputs_) {
       std::int64_t const first = output * rows_.targets.rows;
-      grow(exec, sampled + first, std::min(trees_at_once_, (margins_ - output) / planes_), output,
+      grow(exec, sampled + first, std::min(trees_at_once_, (margins_ - output) / leaf_outputs_), output,
            Random(seed, round, Purpose::columns).of(member), margins ? margins + first : nullptr);
     }
   }
@@ -70,12 +69,13 @@ void Grower<Exec>::grow_round(Exec const& exec, Gradient const* gradients, int r
 template <class Exec>
 void Grower<Exec>::grow(Exec const& exec, Gradient const* gradients, int trees, int first_output, Random columns,
                         float* margins) {
-  SearchContext context{nodes_.trees(trees), {0, 0, trees},       (*quantizer_)(exec, gradients, trees * planes_),
+  Region const region("kermes::grow_trees");
+  SearchContext context{nodes_.trees(trees), {0, 0, trees},       (*quantizer_)(exec, gradients, trees * leaf_outputs_),
                         constraints_.rule,   constraints_.filter, rows_.first_feature};
   context.filter.random = columns;
   context.filter.first_output = first_output;
   bool const repeats = !counts_levels_ && !is_exact_ && finder_->set_words() == 0 &&
-                       context.filter.by_node == context.filter.features && trees * planes_ == margins_;
+                       context.filter.by_node == context.filter.features && trees * leaf_outputs_ == margins_;
   if (repeats)
     levels_.run(exec, gradients, [&] { grow_levels(exec, context); });
   else
@@ -87,13 +87,15 @@ void Grower<Exec>::grow(Exec const& exec, Gradient const* gradients, int trees, 
 
 template <class Exec>
 void Grower<Exec>::grow_levels(Exec const& exec, SearchContext context) {
-  for_each(exec, "kermes::start_roots", context.trees.count * planes_, StartRoots{context.trees, quantizer_->totals()});
+  for_each(exec, "kermes::start_roots", context.trees.count * leaf_outputs_,
+           StartRoots{context.trees, quantizer_->totals()});
   while (context.level.depth < max_depth_) {
-    finder_->find_splits(exec, context);
+    in_region("kermes::find_splits", [&] { finder_->find_splits(exec, context); });
     agree_on_splits(exec, context);
     Level const children = branch(exec, context);
     if (children.count == 0) break;
-    finder_->route_rows(exec, context, children, children.depth == max_depth_);
+    in_region("kermes::route_rows",
+              [&] { finder_->route_rows(exec, context, children, children.depth == max_depth_); });
     context.level = children;
   }
   last_level_ = context.level;
@@ -103,6 +105,7 @@ template <class Exec>
 void Grower<Exec>::agree_on_splits(Exec const& exec, SearchContext const& context) {
   Communicator const& ranks = over_columns_.ranks();
   if (ranks.size() == 1) return;
+  Region const region("kermes::agree_on_splits");
   Trees const& trees = context.trees;
   Level const& level = context.level;
   auto const sum = [&](auto* values, std::int64_t count) {
@@ -110,51 +113,54 @@ void Grower<Exec>::agree_on_splits(Exec const& exec, SearchContext const& contex
   };
   std::int64_t const nodes = level.count;
   make_room(exec, "kermes::offered_scores", offered_scores_, nodes * ranks.size());
-  OfferScores const offers{trees, level, ranks.rank(), ranks.size(), offered_scores_.data()};
+  OfferScores const offers{trees, level, ranks.rank(), ranks.size(), offered_scores_};
   for_each(exec, "kermes::offer_scores", nodes * ranks.size(), offers);
-  sum(offers.scores, nodes * ranks.size());
+  sum(offered_scores_.data(), nodes * ranks.size());
   for_each(exec, "kermes::withdraw_losers", nodes, WithdrawLosers{offers});
   sum(trees.choices + level.first, nodes);
-  sum(trees.left_sums + std::int64_t(level.first) * planes_, nodes * planes_);
+  sum(trees.left_sums + std::int64_t(level.first) * leaf_outputs_, nodes * leaf_outputs_);
   sum(trees.sets + std::int64_t(level.first) * trees.set_words, nodes * trees.set_words);
 }
 
 template <class Exec>
 Level Grower<Exec>::branch(Exec const& exec, SearchContext& context) {
+  Region const region("kermes::branch");
   Level const& level = context.level;
   nodes_.reserve(exec, level.end() + 2 * std::int64_t(level.count));
   context.trees = nodes_.trees(context.trees.count);
   for_each_team(exec, "kermes::branch", 1,
-                Branch{context.trees, level, context.channels.units, context.rule, max_leaves_,
-                       parameters_.grow_policy == "lossguide", queues_.data(), child_count_.data()});
-  int const children = on_host<Exec>    ? *child_count_.data()
-                       : counts_levels_ ? to_host(exec, child_count_)[0]
-                                        : 2 * level.count;
+                Branch{context.trees, level, context.gradient_columns.units, context.rule, max_leaves_,
+                       parameters_.grow_policy == "lossguide", queues_, child_count_});
+  int const children = counts_levels_ ? read_value(exec, child_count_.data()) : 2 * level.count;
   return {level.depth + 1, level.end(), children};
 }
 
 template <class Exec>
 void Grower<Exec>::finish_leaves(Exec const& exec, SearchContext const& context, int first_output, float* margins) {
+  Region const region("kermes::finish_leaves");
   Trees const& trees = context.trees;
-  std::int64_t const rows = context.channels.rows;
-  int const nodes = context.level.end(), most_leaves = (nodes + trees.count) / 2;
+  std::int64_t const rows = context.gradient_columns.rows;
+  int const nodes = context.level.end(), max_leaves = (nodes + trees.count) / 2;
   std::int32_t const* const node_of_row = context.level.depth > 0 ? finder_->node_of_row() : nullptr;
   Sums* const leaf_sums = nodes_.spare_sums();
   for_each_team(exec, "kermes::number_leaves", 1,
-                NumberLeaves{trees, nodes, is_exact_ ? parameters_.gamma : 0, most_leaves, leaf_sums});
+                NumberLeaves{trees, nodes, is_exact_ ? parameters_.gamma : 0, max_leaves, leaf_sums});
 
-  RowBlocks const blocks = RowBlocks::of(exec, rows, trees.count * planes_, on_host<Exec> ? 4096 : 2048, 1 << 20);
-  for_each_team(exec, "kermes::sum_leaves", blocks.teams(),
-                SumLeaves{blocks, context.channels, {trees.nodes, node_of_row, rows}, planes_, most_leaves, leaf_sums});
-  over_rows_(exec, Combine::sum, &leaf_sums->g, 2 * std::size_t(most_leaves) * planes_);
+  RowBlocks const blocks =
+      RowBlocks::of(exec, rows, trees.count * leaf_outputs_, Tuning<Exec>::min_summed_rows, 1 << 20);
+  for_each_team(
+      exec, "kermes::sum_leaves", blocks.teams(),
+      SumLeaves{
+          blocks, context.gradient_columns, {trees.nodes, node_of_row, rows}, leaf_outputs_, max_leaves, leaf_sums});
+  over_rows_(exec, Combine::sum, &leaf_sums->g, 2 * std::size_t(max_leaves) * leaf_outputs_);
 
   Records const records = log_.append(exec, nodes, trees.count, first_output);
   double const step = parameters_.eta / parameters_.num_parallel_tree;
   for_each(exec, "kermes::record_nodes", nodes,
-           RecordNodes{trees, context.channels.units, context.rule, step, leaf_sums, records});
+           RecordNodes{trees, context.gradient_columns.units, context.rule, step, leaf_sums, records});
   if (margins)
     for_each(exec, "kermes::add_leaves", rows,
-             AddLeaves{node_of_row, rows, trees.count, planes_, records.values, margins});
+             AddLeaves{node_of_row, rows, trees.count, leaf_outputs_, records.values, margins});
 }
 
 template <class Exec>

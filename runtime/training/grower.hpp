@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backend/recording.hpp"
+#include "backend/launch_graph.hpp"
 #include "training/constraints.hpp"
 #include "training/node_store.hpp"
 #include "training/quantizer.hpp"
@@ -21,7 +21,8 @@ class Grower {
   /// Queues one round's trees, from (margin, row) gradients, and adds their leaves to `margins` unless that is null.
   void grow_round(Exec const& exec, Gradient const* gradients, int round, float* margins);
 
-  int trees_per_round() const { return margins_ / planes_ * parameters_.num_parallel_tree; }
+  std::vector<std::uint8_t> const& doubles() const { return finder_->doubles(); }
+  int trees_per_round() const { return margins_ / leaf_outputs_ * parameters_.num_parallel_tree; }
 
   /// Waits, and hands over the trees grown since the last call.
   std::vector<Tree> take_trees(Exec const& exec);
@@ -37,13 +38,13 @@ class Grower {
   Rows<Exec> const& rows_;
   Parameters const& parameters_;
   bool is_exact_;
-  int margins_, planes_, max_depth_;
+  int margins_, leaf_outputs_, max_depth_;
   int max_leaves_ = 0, trees_at_once_ = 1;
   std::int64_t widest_level_ = 1;  // the most nodes of one tree that are searched together
   // Whether the host waits to learn each level's size, or launches for the largest that it can be.
   bool counts_levels_ = true;
   Level last_level_{};
-  Recording<Exec> levels_;
+  LaunchGraph<Exec> levels_;
 
   std::unique_ptr<SplitFinder<Exec>> finder_;
   Constraints<Exec> constraints_;

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "collectives.hpp"
+#include "backend/sort.hpp"
+#include "collectives/combine.hpp"
 #include "training/binned_matrix.hpp"
 #include "training/split_finder.hpp"
 #include "tree/build_histograms.hpp"
@@ -21,27 +22,30 @@ class HistogramFinder final : public SplitFinder<Exec> {
         over_rows_(rows.targets.ranks),
         over_columns_(rows.given.communicator.over_columns()),
         features_{rows.first_feature, rows.first_feature + rows.x.raw.columns} {
-    std::int64_t most_categories = 0;
+    std::int64_t max_categories = 0;
     for (std::size_t c = 0; c < binned_.columns().size(); ++c) {
       if (!binned_.columns()[c].categorical) continue;
       categorical_.push_back(int(c));
-      most_categories = std::max<std::int64_t>(most_categories, binned_.columns()[c].bins + 1);
+      max_categories = std::max<std::int64_t>(max_categories, binned_.columns()[c].bins + 1);
     }
-    set_words_ = int(divide_up<std::int64_t>(combined(over_columns_.ranks(), Combine::max, most_categories), 64));
+    set_words_ = int(divide_up<std::int64_t>(combined(over_columns_.ranks(), Combine::max, max_categories), 64));
   }
 
-  std::int64_t trees_that_fit(int planes, std::int64_t nodes) const override { return slots_that_fit(planes) / nodes; }
+  std::int64_t trees_that_fit(int leaf_outputs, std::int64_t nodes) const override {
+    return histograms_that_fit(leaf_outputs) / nodes;
+  }
+  std::vector<std::uint8_t> const& doubles() const override { return binned_.doubles(); }
   int set_words() const override { return set_words_; }
   std::int32_t const* node_of_row() const override { return node_of_row_.data(); }
 
-  void allocate(Exec const& exec, int trees, int planes, std::int64_t nodes) override {
+  void allocate(Exec const& exec, int trees, int leaf_outputs, std::int64_t nodes) override {
     std::int64_t const rows = binned_.bins().rows;
-    slots_ = int(std::max<std::int64_t>(trees, std::min(slots_that_fit(planes), trees * nodes)));
-    pool_ = make_array<std::int64_t>(exec, "kermes::histograms", slots_ * words_per_slot(planes));
+    histogram_slots_ = int(std::max<std::int64_t>(trees, std::min(histograms_that_fit(leaf_outputs), trees * nodes)));
+    pool_ = make_array<std::int64_t>(exec, "kermes::histograms", histogram_slots_ * words_per_histogram(leaf_outputs));
     node_of_row_ = make_array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
     list_ = make_array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(trees * rows, 1));
-    candidates_ =
-        make_array<char>(exec, "kermes::candidates", sizeof(Candidate) * slots_ * candidates_per_node(exec, 1));
+    candidates_ = make_array<char>(exec, "kermes::candidates",
+                                   sizeof(Candidate) * histogram_slots_ * candidates_per_node(exec, 1));
     if (over_columns_.ranks().size() > 1)
       marks_ = make_array<std::uint64_t>(exec, "kermes::marks", trees * divide_up<std::int64_t>(rows, 64));
 
@@ -50,88 +54,93 @@ class HistogramFinder final : public SplitFinder<Exec> {
       for (int bin = 0; bin < binned_.groups()[group].bins; bin += tile_bins) windows.push_back({int(group), bin});
     windows_ = to_device(exec, "kermes::windows", windows);
     bool const sparse = binned_.bins().offsets;
-    std::int64_t const passes = planes * (sparse ? 1 : std::int64_t(windows.size()));
-    chunk_rows_ = rows_per_team(exec, trees * rows * passes / 2, sparse ? 256 : 2048, most_rows_in_tile);
-    chunks_ = make_array<Chunk>(exec, "kermes::chunks", trees * rows / chunk_rows_ + slots_);
+    std::int64_t const passes = leaf_outputs * (sparse ? 1 : std::int64_t(windows.size()));
+    chunk_rows_ = rows_per_team(exec, trees * rows * passes / 2, sparse ? 256 : 2048, max_rows_in_tile);
+    chunks_ = make_array<Chunk>(exec, "kermes::chunks", trees * rows / chunk_rows_ + histogram_slots_);
     chunk_count_ = to_device(exec, "kermes::chunk_count", std::vector<std::uint32_t>{0});
-    if (!categorical_.empty()) allocate_for_categories(exec, planes);
+    if (!categorical_.empty()) allocate_for_categories(exec, leaf_outputs);
   }
 
   void find_splits(Exec const& exec, SearchContext const& context) override {
     Level const& level = context.level;
     if (level.depth == 0) {
       subtracts_ = true;
-      slots_used_ = level.count;
+      histogram_slots_used_ = level.count;
       search(exec, context, {level.first, level.count, 0, false});
     } else if (subtracts_) {
-      search(exec, context, {level.first, level.count / 2, slots_used_, true});
-      slots_used_ += level.count / 2;
+      search(exec, context, {level.first, level.count / 2, histogram_slots_used_, true});
+      histogram_slots_used_ += level.count / 2;
     } else {
-      for (int first = level.first; first < level.end(); first += slots_)
-        search(exec, context, {first, std::min(slots_, level.end() - first), 0, false});
+      for (int first = level.first; first < level.end(); first += histogram_slots_)
+        search(exec, context, {first, std::min(histogram_slots_, level.end() - first), 0, false});
     }
   }
 
   void route_rows(Exec const& exec, SearchContext const& context, Level children, bool is_last) override {
-    subtracts_ &= slots_used_ + children.count / 2 <= slots_;
+    subtracts_ &= histogram_slots_used_ + children.count / 2 <= histogram_slots_;
     // A rank without a column builds no histogram, and so has given the nodes no room in the list.
     bool const builds_next = !is_last && windows_.size() > 0;
     Listing const listing = !builds_next ? Listing::none : subtracts_ ? Listing::smaller_child : Listing::both_children;
-    // A listed row carries only its first plane's pair.
-    bool const skips_unsampled = parameters_.subsample < 1 && context.trees.planes == 1;
-    Routing const routing{routing_blocks(exec, context), context.trees,       children,    listing, skips_unsampled,
-                          context.channels.pairs,        node_of_row_.data(), list_.data()};
+    // A listed row carries only its first leaf output's packed gradient.
+    bool const skips_unsampled = parameters_.subsample < 1 && context.trees.leaf_outputs == 1;
+    Routing const routing{routing_blocks(exec, context),   context.trees,       children,    listing, skips_unsampled,
+                          context.gradient_columns.packed, node_of_row_.data(), list_.data()};
     Bins const& bins = binned_.bins();
     if (over_columns_.ranks().size() > 1) return route(exec, routing, share_marks(exec, context));
     if (!bins.narrow_slices || set_words_ > 0) return route(exec, routing, ByAnyBins{bins, context.trees});
-    route(
-        exec, routing,
-        ByNarrowBins{reinterpret_cast<std::uint8_t const*>(bins.narrow_slices), std::size_t(bins.group_count) * lanes});
+    route(exec, routing,
+          ByNarrowBins{reinterpret_cast<std::uint8_t const*>(bins.narrow_slices),
+                       std::size_t(bins.group_count) * features_per_group});
   }
 
  private:
-  std::int64_t words_per_slot(int planes) const { return planes * binned_.histogram_bins() * 2 * lanes; }
-  int strip_lanes(Exec const& exec, int jobs) const {
-    return lanes_per_team(exec, std::int64_t(jobs) * binned_.bins().group_count, lanes);
+  std::int64_t words_per_histogram(int leaf_outputs) const {
+    return leaf_outputs * binned_.histogram_bins() * 2 * features_per_group;
   }
-  int strips(Exec const& exec, int jobs) const {
-    return binned_.bins().group_count * (lanes / strip_lanes(exec, jobs));
+  int strip_features(Exec const& exec, int batch) const {
+    return features_per_team(exec, std::int64_t(batch) * binned_.bins().group_count, features_per_group);
   }
-  int candidates_per_node(Exec const& exec, int jobs) const { return strips(exec, jobs) + int(categorical_.size()); }
+  int strips(Exec const& exec, int batch) const {
+    return binned_.bins().group_count * (features_per_group / strip_features(exec, batch));
+  }
+  int candidates_per_node(Exec const& exec, int batch) const { return strips(exec, batch) + int(categorical_.size()); }
 
-  std::int64_t slots_that_fit(int planes) const {
-    constexpr std::int64_t most_slots = 1 << 20;
+  std::int64_t histograms_that_fit(int leaf_outputs) const {
+    constexpr std::int64_t max_histograms = 1 << 20;
     std::int64_t const words = std::int64_t(parameters_.max_histogram_mib) << 17;
-    return std::clamp<std::int64_t>(words / std::max<std::int64_t>(words_per_slot(planes), 1), 1, most_slots);
+    return std::clamp<std::int64_t>(words / std::max<std::int64_t>(words_per_histogram(leaf_outputs), 1), 1,
+                                    max_histograms);
   }
 
-  void allocate_for_categories(Exec const& exec, int planes) {
+  void allocate_for_categories(Exec const& exec, int leaf_outputs) {
     std::vector<std::int64_t> offsets{0};
-    for (int slot = 0; slot < slots_; ++slot)
+    for (int histogram_slot = 0; histogram_slot < histogram_slots_; ++histogram_slot)
       for (int const column : categorical_) offsets.push_back(offsets.back() + binned_.columns()[column].bins);
     categories_per_node_ = offsets[categorical_.size()];
     category_columns_ = to_device(exec, "kermes::category_columns", categorical_);
     category_offsets_ = to_device(exec, "kermes::category_offsets", offsets);
     category_keys_ = make_array<std::uint32_t>(exec, "kermes::category_keys", offsets.back());
     category_bins_ = make_array<std::uint32_t>(exec, "kermes::category_bins", offsets.back());
-    category_sums_ = make_array<Sums>(exec, "kermes::category_sums", offsets.size() * planes);
+    category_sums_ = make_array<Sums>(exec, "kermes::category_sums", offsets.size() * leaf_outputs);
   }
 
-  void search(Exec const& exec, SearchContext const& context, Jobs const& jobs) {
-    int const planes = context.trees.planes;
-    Histograms const histograms{reinterpret_cast<BinSums*>(pool_.data()), binned_.histogram_bins(), planes};
-    build(exec, context, histograms, jobs);
-    over_rows_(exec, Combine::sum, pool_.data() + jobs.first_slot * words_per_slot(planes),
-               jobs.count * words_per_slot(planes));
+  void search(Exec const& exec, SearchContext const& context, HistogramBatch const& batch) {
+    int const leaf_outputs = context.trees.leaf_outputs;
+    Histograms const histograms{reinterpret_cast<BinSums*>(pool_.data()), binned_.histogram_bins(), leaf_outputs,
+                                histogram_slots_};
+    build(exec, context, histograms, batch);
+    over_rows_(exec, Combine::sum, pool_.data() + batch.first_histogram_slot * words_per_histogram(leaf_outputs),
+               batch.count * words_per_histogram(leaf_outputs));
 
+    Region const region("kermes::search_histograms");
     HistogramSearch const search{context,
                                  binned_.bins(),
                                  histograms,
-                                 jobs,
+                                 batch,
                                  reinterpret_cast<Candidate*>(candidates_.data()),
-                                 candidates_per_node(exec, jobs.count)};
-    std::int64_t const teams = std::int64_t(jobs.count) * strips(exec, jobs.count);
-    int const strip = strip_lanes(exec, jobs.count);
+                                 candidates_per_node(exec, batch.count)};
+    std::int64_t const teams = std::int64_t(batch.count) * strips(exec, batch.count);
+    int const strip = strip_features(exec, batch.count);
     if (context.rule.clips())
       for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<true>{search, strip, chunk_count_.data()});
     else
@@ -139,28 +148,31 @@ class HistogramFinder final : public SplitFinder<Exec> {
     SortedCategories const sorted{int(categorical_.size()), category_columns_.data(), category_offsets_.data(),
                                   category_keys_.data(), category_bins_.data()};
     if (sorted.count > 0) scan_categories(exec, search, sorted);
-    for_each_team(exec, "kermes::choose_split", jobs.nodes(), ChooseSplit{search, sorted});
+    for_each_team(exec, "kermes::choose_split", batch.nodes(), ChooseSplit{search, sorted});
   }
 
-  void build(Exec const& exec, SearchContext const& context, Histograms const& histograms, Jobs const& jobs) {
+  void build(Exec const& exec, SearchContext const& context, Histograms const& histograms,
+             HistogramBatch const& batch) {
     Bins const& bins = binned_.bins();
     auto const windows = int(windows_.size());
     if (windows == 0) return;
+    Region const region("kermes::build_histograms");
     HistogramWork const work{context.trees,
-                             context.channels,
+                             context.gradient_columns,
                              bins,
                              histograms,
-                             windows_.data(),
+                             windows_,
                              windows,
                              context.level.depth > 0 ? list_.data() : nullptr,
-                             chunks_.data(),
+                             chunks_,
                              chunk_count_.data()};
-    for_each_team(exec, "kermes::plan_histograms", std::int64_t(jobs.count) * windows,
-                  PlanHistograms{work, jobs, std::uint32_t(chunk_rows_)});
+    for_each_team(exec, "kermes::plan_histograms", std::int64_t(batch.count) * windows,
+                  PlanHistograms{work, batch, std::uint32_t(chunk_rows_)});
     // A device launches teams for the most chunks there can be, rather than wait for their count.
-    std::int64_t const chunks =
-        on_host<Exec> ? *work.chunk_count : context.trees.count * bins.rows / chunk_rows_ + jobs.count;
-    std::int64_t const teams = chunks * histograms.planes;
+    std::int64_t const chunks = Tuning<Exec>::waits_for_counts
+                                    ? context.trees.count * bins.rows / chunk_rows_ + batch.count
+                                    : read_value(exec, work.chunk_count);
+    std::int64_t const teams = chunks * histograms.leaf_outputs;
     SumGuard const guard{locks_.data()};
     char const* const label = "kermes::build_histograms";
     if (bins.narrow_slices)
@@ -172,7 +184,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
   }
 
   void scan_categories(Exec const& exec, HistogramSearch const& search, SortedCategories const& sorted) {
-    std::int64_t const nodes = search.jobs.nodes(), categories = nodes * categories_per_node_;
+    std::int64_t const nodes = search.batch.nodes(), categories = nodes * categories_per_node_;
     for_each(exec, "kermes::weigh_categories", categories, WeighCategories{search, sorted});
     sorter_.sort_segments(exec, sorted.keys, sorted.bins, categories, sorted.offsets, nodes * sorted.count);
     for_each(exec, "kermes::scan_categories", nodes * sorted.count,
@@ -196,7 +208,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
   Parameters parameters_;
   DeviceCombiner<Exec> over_rows_, over_columns_;
   ColumnRange features_;
-  int set_words_ = 0, slots_ = 0, slots_used_ = 0, chunk_rows_ = 0;
+  int set_words_ = 0, histogram_slots_ = 0, histogram_slots_used_ = 0, chunk_rows_ = 0;
   bool subtracts_ = true;
 
   Array<std::int64_t, Exec> pool_;

@@ -12,7 +12,7 @@ template <class Exec>
 class NodeStore {
  public:
   NodeStore() = default;
-  NodeStore(int planes, int set_words) : planes_(planes), set_words_(set_words) {}
+  NodeStore(int leaf_outputs, int set_words) : leaf_outputs_(leaf_outputs), set_words_(set_words) {}
 
   /// Makes room for this many nodes, keeping those that exist.
   void reserve(Exec const& exec, std::int64_t count) {
@@ -24,15 +24,15 @@ class NodeStore {
     enlarge(exec, "kermes::split_choices", choices_, 1);
     enlarge(exec, "kermes::routes", routes_, 1);
     enlarge(exec, "kermes::listed_rows", listed_, 1);
-    enlarge(exec, "kermes::node_sums", sums_, planes_);
-    enlarge(exec, "kermes::left_sums", left_sums_, planes_);
-    enlarge(exec, "kermes::weight_bounds", bounds_, planes_);
+    enlarge(exec, "kermes::node_sums", sums_, leaf_outputs_);
+    enlarge(exec, "kermes::left_sums", left_sums_, leaf_outputs_);
+    enlarge(exec, "kermes::weight_bounds", bounds_, leaf_outputs_);
     enlarge(exec, "kermes::category_sets", sets_, set_words_);
   }
 
   Trees trees(int count) const {
-    return {count,          planes_,      set_words_,        nodes_.data(),  choices_.data(), routes_.data(),
-            listed_.data(), sums_.data(), left_sums_.data(), bounds_.data(), sets_.data()};
+    return {count,          leaf_outputs_,  set_words_,   int(capacity_),    nodes_.data(),  choices_.data(),
+            routes_.data(), listed_.data(), sums_.data(), left_sums_.data(), bounds_.data(), sets_.data()};
   }
 
   /// Split search leaves these free once the trees have their shape.
@@ -48,7 +48,7 @@ class NodeStore {
     array = larger;
   }
 
-  int planes_ = 1, set_words_ = 0;
+  int leaf_outputs_ = 1, set_words_ = 0;
   std::int64_t capacity_ = 0;
   Array<GrowingNode, Exec> nodes_;
   Array<SplitChoice, Exec> choices_;

@@ -7,37 +7,40 @@ namespace kermes::detail {
 namespace {
 
 template <class Exec>
-RowBlocks streaming_blocks(Exec const& exec, std::int64_t rows, int channels) {
-  return RowBlocks::of(exec, rows, channels, on_host<Exec> ? 4096 : 1024, 1 << 20);
+RowBlocks streaming_blocks(Exec const& exec, std::int64_t rows, int gradient_columns) {
+  return RowBlocks::of(exec, rows, gradient_columns, Tuning<Exec>::min_streamed_rows, 1 << 20);
 }
 
 }  // namespace
 
 template <class Exec>
-Quantizer<Exec>::Quantizer(Exec const& exec, Targets<Exec> const& targets, int most_channels, bool fit_16_bits)
+Quantizer<Exec>::Quantizer(Exec const& exec, Targets<Exec> const& targets, int max_gradient_columns, bool fit_16_bits)
     : rows_(targets.rows),
+      weights_(targets.weights()),
       fit_16_bits_(fit_16_bits),
       combine_(targets.ranks),
-      counts_(make_array<std::int64_t>(exec, "kermes::exponent_counts", std::size_t(most_channels) * 2 * exponents)),
-      pairs_(make_array<Pair>(exec, "kermes::pairs", most_channels * rows_)),
-      units_(make_array<Units>(exec, "kermes::units", most_channels)),
-      totals_(make_array<Sums>(exec, "kermes::totals", most_channels)),
+      counts_(make_array<std::int64_t>(exec, "kermes::exponent_counts",
+                                       std::size_t(max_gradient_columns) * exponent_counts)),
+      packed_(make_array<PackedGradient>(exec, "kermes::pairs", max_gradient_columns * rows_)),
+      units_(make_array<Units>(exec, "kermes::units", max_gradient_columns)),
+      totals_(make_array<Sums>(exec, "kermes::totals", max_gradient_columns)),
       saw_non_finite_(make_array<std::int32_t>(exec, "kermes::saw_non_finite", 1)) {
   fill(exec, counts_, 0);
   fill(exec, saw_non_finite_, 0);
 }
 
 template <class Exec>
-Channels Quantizer<Exec>::operator()(Exec const& exec, Gradient const* gradients, int count) {
-  Channels const channels{rows_, gradients, pairs_.data(), units_.data()};
+GradientColumns Quantizer<Exec>::operator()(Exec const& exec, Gradient const* gradients, int count) {
+  Region const region("kermes::quantize_gradients");
+  GradientColumns const gradient_columns{rows_, gradients, packed_.data(), units_.data()};
   RowBlocks const blocks = streaming_blocks(exec, rows_, count);
-  for_each_team(exec, "kermes::count_exponents", blocks.teams(), CountExponents{blocks, gradients, counts_.data()});
-  combine_(exec, Combine::sum, counts_.data(), std::size_t(count) * 2 * exponents);
+  for_each_team(exec, "kermes::count_exponents", blocks.teams(), CountExponents{blocks, gradients, weights_, counts_});
+  combine_(exec, Combine::sum, counts_.data(), std::size_t(count) * exponent_counts);
   for_each_team(exec, "kermes::choose_units", count,
-                ChooseUnits{counts_.data(), fit_16_bits_, units_.data(), totals_.data(), saw_non_finite_.data()});
-  for_each_team(exec, "kermes::quantize", blocks.teams(), Quantize{blocks, channels, totals_.data()});
+                ChooseUnits{counts_, fit_16_bits_, units_, totals_, saw_non_finite_});
+  for_each_team(exec, "kermes::quantize", blocks.teams(), Quantize{blocks, gradient_columns, totals_});
   combine_(exec, Combine::sum, &totals_.data()->g, 2 * std::size_t(count));
-  return channels;
+  return gradient_columns;
 }
 
 template <class Exec>
@@ -61,18 +64,18 @@ RowSampler<Exec>::RowSampler(Exec const& exec, Targets<Exec> const& targets, Par
 template <class Exec>
 Gradient const* RowSampler<Exec>::operator()(Exec const& exec, Gradient const* gradients, Random random) {
   if (fraction_ == 1) return gradients;
+  Region const region("kermes::sample_rows");
   GradientSizes const size{gradients, targets_.rows, margins_};
   if (size_counts_.size() > 0) {
     RowBlocks const blocks = streaming_blocks(exec, targets_.rows, 1);
     fill(exec, size_counts_, 0);
-    for_each_team(exec, "kermes::count_sizes", blocks.teams(), CountSizes{blocks, size, size_counts_.data()});
+    for_each_team(exec, "kermes::count_sizes", blocks.teams(), CountSizes{blocks, size, size_counts_});
     combine_(exec, Combine::sum, size_counts_.data(), size_counts_.size());
-    for_each(
-        exec, "kermes::choose_size_threshold", 1,
-        ChooseSizeThreshold{size_counts_.data(), fraction_ * double(targets_.global_rows), size_threshold_.data()});
+    for_each(exec, "kermes::choose_size_threshold", 1,
+             ChooseSizeThreshold{size_counts_, fraction_ * double(targets_.weighted_rows), size_threshold_});
   }
   for_each(exec, "kermes::sample_rows", targets_.rows,
-           SampleRows{size, targets_.ids(), random, fraction_, size_threshold_.data(), sampled_.data()});
+           SampleRows{size, targets_.ids(), random, fraction_, size_threshold_.data(), sampled_});
   return sampled_.data();
 }
 

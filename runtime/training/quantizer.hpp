@@ -1,9 +1,9 @@
 #pragma once
 
-#include <kermes/numerics/random.hpp>
+#include <kermes/detail/numerics/random.hpp>
 #include <kermes/parameters.hpp>
 
-#include "collectives.hpp"
+#include "collectives/combine.hpp"
 #include "tree/gradient_units.hpp"
 
 namespace kermes::detail {
@@ -13,23 +13,24 @@ template <class Exec>
 class Quantizer {
  public:
   /// Without `fit_16_bits`, the coarse units are as fine as their sums allow.
-  Quantizer(Exec const& exec, Targets<Exec> const& targets, int most_channels, bool fit_16_bits);
+  Quantizer(Exec const& exec, Targets<Exec> const& targets, int max_gradient_columns, bool fit_16_bits);
 
-  /// Queues the work for `count` channels of (channel, row) gradients. Collective.
-  Channels operator()(Exec const& exec, Gradient const* gradients, int count);
+  /// Queues the work for `count` columns of gradients, which lie as (column, row). Collective.
+  GradientColumns operator()(Exec const& exec, Gradient const* gradients, int count);
 
-  /// Each channel's sum over all ranks.
-  Sums const* totals() const { return totals_.data(); }
+  /// Each gradient column's sum over all ranks.
+  Array<Sums, Exec> const& totals() const { return totals_; }
 
   /// Waits, and throws if a gradient so far was not finite.
   void require_finite(Exec const& exec) const;
 
  private:
   std::int64_t rows_;
+  RowWeights weights_;
   bool fit_16_bits_;
   DeviceCombiner<Exec> combine_;
   Array<std::int64_t, Exec> counts_;
-  Array<Pair, Exec> pairs_;
+  Array<PackedGradient, Exec> packed_;
   Array<Units, Exec> units_;
   Array<Sums, Exec> totals_;
   Array<std::int32_t, Exec> saw_non_finite_;

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "binning/survey.hpp"
-#include "collectives.hpp"
-#include "forest_storage.hpp"
+#include "collectives/combine.hpp"
+#include "prediction/forest_storage.hpp"
+#include "prediction/missing_markers.hpp"
 #include "training/read_targets.hpp"
 
 namespace kermes::detail {
@@ -37,10 +38,10 @@ bool same_scaling(Scaling const& a, Scaling const& b) {
 }
 
 /// The model's features, with any categories that the data adds after them.
-std::vector<Feature> merged(std::vector<Feature> known, std::vector<Feature> const& given) {
-  for (std::size_t f = 0; f < given.size(); ++f) {
+FeatureList merged(FeatureList known, FeatureList const& given) {
+  for (auto const& [f, theirs] : given.stored()) {
     Feature& mine = known[f];
-    Feature const& theirs = given[f];
+    mine.is_double |= theirs.is_double && !mine.categorical;
     if (!mine.name.empty() && !theirs.name.empty() && mine.name != theirs.name)
       fail("feature ", f, " is '", theirs.name, "' in the data, but '", mine.name, "' in the model");
     if (!mine.unit.empty() && !theirs.unit.empty() && mine.unit != theirs.unit)
@@ -58,24 +59,56 @@ std::vector<Feature> merged(std::vector<Feature> known, std::vector<Feature> con
 }
 
 /// All ranks' features, in rank order.
-std::vector<Feature> gathered(std::vector<Feature> mine, Communicator const& ranks) {
+FeatureList gathered(FeatureList mine, Communicator const& ranks) {
   if (ranks.size() == 1) return mine;
   Model carrier;
   carrier.features = std::move(mine);
   carrier.outputs.resize(1);
   carrier.intercepts.resize(1);
-  std::vector<Feature> all;
-  for (std::string const& bytes : ranks.transport()->gather(carrier.features.empty() ? "" : to_bytes(carrier))) {
+  FeatureList all;
+  for (std::string const& bytes : Access::transport(ranks)->gather(carrier.features.empty() ? "" : to_bytes(carrier))) {
     if (bytes.empty()) continue;
-    for (Feature& feature : from_bytes(bytes).features) all.push_back(std::move(feature));
+    FeatureList const theirs = from_bytes(bytes).features;
+    for (auto const& [f, feature] : theirs.stored()) all[all.size() + f] = feature;
+    all.resize(all.size() + theirs.size());
   }
   return all;
+}
+
+/// Whether adding a constant to the labels only adds it to the predictions.
+bool shifts_with_labels(Parameters const& p) {
+  for (char const* name : {"squarederror", "absoluteerror", "pseudohubererror", "quantileerror", "expectileerror"})
+    if (p.objective == text("reg:", name)) return p.base_score.empty();
+  return false;
+}
+
+/// The numbers of all ranks, ascending and distinct.
+std::vector<std::int32_t> united(std::vector<std::int32_t> numbers, Communicator const& ranks) {
+  if (auto* transport = Access::transport(ranks)) {
+    std::string all;
+    for (std::string const& bytes :
+         transport->gather({reinterpret_cast<char const*>(numbers.data()), 4 * numbers.size()}))
+      all += bytes;
+    numbers.resize(all.size() / 4);
+    all.copy(reinterpret_cast<char*>(numbers.data()), all.size());
+  }
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  return numbers;
+}
+
+template <class Exec>
+std::vector<std::int64_t> indices_on_host(Exec const& exec, void const* values, Number type, std::int64_t first,
+                                          std::int64_t count) {
+  if (type == Number::int64) return to_host(exec, static_cast<std::int64_t const*>(values) + first, count);
+  std::vector<std::int32_t> const narrow = to_host(exec, static_cast<std::int32_t const*>(values) + first, count);
+  return {narrow.begin(), narrow.end()};
 }
 
 template <class Exec>
 void check_sparse(Exec const& exec, Matrix const& x, std::int64_t first_row) {
   auto const found = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
-  for_each(exec, "kermes::check_sparse", x.rows, CheckSparseRow{x, found.data()});
+  for_each(exec, "kermes::check_sparse", x.rows, CheckSparseRow{x, found});
   if (std::int64_t const from_end = to_host(exec, found)[0])
     fail("row ", first_row + x.rows - from_end, " of sparse x has falling offsets, or a column outside 0 to ",
          x.columns - 1);
@@ -84,8 +117,11 @@ void check_sparse(Exec const& exec, Matrix const& x, std::int64_t first_row) {
 }  // namespace
 
 template <class Exec>
-Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing)
-    : given(dataset.parts()), x{given.x.matrix} {
+Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing, Parameters const* training)
+    : given(Access::parts(dataset)), x{given.x.matrix} {
+  if (describing) missing_values = describing->missing_values;
+  if (training && !training->missing.empty()) missing_values = training->missing;
+  Region const region("kermes::read_rows");
   Communicator const& ranks = given.communicator;
   targets.rows = x.raw.rows;
   targets.ranks = ranks.over_rows();
@@ -97,13 +133,67 @@ Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* de
   });
   agree_on_shapes();
   describe(describing);
-  std::vector<Scaling> scalings(x.raw.columns);
-  for (int column = 0; column < x.raw.columns; ++column) scalings[column] = feature(column).scaling;
+  list_occurring(exec);
+  code_columns(exec);
+  mean_weight = read_weights(exec, given, targets);
+  // A smooth model reads its labels itself, as doubles.
+  if (training ? training->booster == "smooth" : describing && describing->is_smooth()) return;
+  if (training && !describing && shifts_with_labels(*training) && !given.base_margins.matrix.columns)
+    centre_labels(exec, given, targets, outputs);
+  read_targets(exec, given, outputs, targets);
+}
+
+/// Training then costs what the entries do, however many features there are.
+template <class Exec>
+void Rows<Exec>::list_occurring(Exec const& exec) {
+  bool const is_sparse = x.raw.form == Matrix::Form::sparse && targets.rows > 0;
+  auto const offset = [&](std::int64_t row) {
+    return indices_on_host(exec, x.raw.offsets, x.raw.offset_type, row, 1)[0];
+  };
+  entries = is_sparse ? offset(targets.rows) - offset(0) : targets.rows * x.raw.columns;
+  if (combined(targets.ranks, Combine::sum, entries) >= x.raw.columns) return;
+  std::vector<std::int64_t> mine;
+  if (is_sparse) mine = indices_on_host(exec, x.raw.indices, x.raw.index_type, offset(0), entries);
+  mine.push_back(0);  // so that the list is never empty
+  occurring_ = united({mine.begin(), mine.end()}, targets.ranks);
+  device_occurring_ = to_device(exec, "kermes::occurring_features", occurring_);
+  x.occurring = device_occurring_.data();
+  x.occurring_count = int(occurring_.size());
+}
+
+template <class Exec>
+int Rows<Exec>::column_of(int feature) const {
+  return x.occurring ? int(std::lower_bound(occurring_.begin(), occurring_.end(), feature) - occurring_.begin())
+                     : feature;
+}
+
+template <class Exec>
+void Rows<Exec>::code_columns(Exec const& exec) {
+  std::vector<Scaling> scalings(x.columns());
+  std::vector<std::uint8_t> doubles(x.columns());
+  for (int column = 0; column < x.columns(); ++column) {
+    scalings[column] = feature(column).scaling;
+    doubles[column] = feature(column).is_double;
+  }
   if (!std::all_of(scalings.begin(), scalings.end(), [](Scaling const& scaling) { return scaling.is_identity(); })) {
     scalings_ = to_device(exec, "kermes::scalings", scalings);
     x.scalings = scalings_.data();
   }
-  read_targets(exec, given, outputs, targets);
+  doubles_ = to_device(exec, "kermes::double_columns", doubles);
+  x.doubles = doubles_.data();
+  if (missing_values.empty()) return;
+  markers_ = to_device(exec, "kermes::missing_markers", marker_keys(missing_values));
+  x.unmarked = {int(markers_.size()), markers_.data()};
+}
+
+template <class Exec>
+void Rows<Exec>::mark_doubles(Exec const& exec, std::vector<std::uint8_t> const& flags) {
+  std::vector<std::int32_t> marked;
+  for (int column = 0; column < x.columns(); ++column)
+    if (flags[column]) marked.push_back(first_feature + feature_of(column));
+  for (int const f : united(marked, given.communicator.over_columns())) features[f].is_double = true;
+  copy<typename Exec::memory_space, Kokkos::HostSpace>(exec, doubles_.data(), flags.data(), flags.size());
+  wait_for(exec);
 }
 
 /// A rank without rows takes the others' shapes, and a sparse matrix their width.
@@ -133,6 +223,7 @@ void Rows<Exec>::agree_on_shapes() {
   });
   x.raw.columns = int(most[0]);
   y.columns = int(most[1]);
+  base.columns = int(most[4]);
   if (most[2] && !has_rows) given.groups.matrix = strided_matrix<int>(nullptr, 0, 1, 1, 0);
 }
 
@@ -174,7 +265,7 @@ void Rows<Exec>::describe(Model const* model) {
 template <class Exec>
 std::string Rows<Exec>::column_name(int column) const {
   std::string const& name = feature(column).name;
-  return text("column ", first_feature + column, name.empty() ? "" : " ('" + name + "')");
+  return text("column ", first_feature + feature_of(column), name.empty() ? "" : " ('" + name + "')");
 }
 
 template <class Exec>

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "collectives/transport.hpp"
+#include "parameters/parameter_table.hpp"
+
 namespace kermes::detail {
 namespace {
 
 std::string on_first_rank(std::string text, Communicator const& ranks) {
-  if (auto* transport = ranks.transport()) transport->broadcast(text, 0);
+  if (auto* transport = Access::transport(ranks)) transport->broadcast(text, 0);
   return text;
 }
 
@@ -18,7 +21,7 @@ std::string listing(Parameters const& p) {
   return settings;
 }
 
-void check_constraints(Parameters const& p, std::vector<Feature> const& features) {
+void check_constraints(Parameters const& p, FeatureList const& features) {
   if (p.monotone_constraints.size() > features.size())
     fail("monotone_constraints has ", p.monotone_constraints.size(), " entries, but there are ", features.size(),
          " features");
@@ -44,7 +47,9 @@ void check_exact(Parameters const& p, Model const& model, Communicator const& ra
 }  // namespace
 
 Parameters agreed(Parameters const& parameters, Communicator const& ranks) {
-  ranks.together([&] { validate(parameters); });
+  Parameters one_round = parameters;  // a Booster's caller decides how many there are
+  one_round.num_round = std::min(parameters.num_round, 1);
+  ranks.together([&] { validate(one_round); });
   std::string const mine = listing(parameters), first = on_first_rank(mine, ranks);
   ranks.together([&] {
     if (mine != first)
@@ -104,11 +109,14 @@ void require_fit(Model const& from, Parameters const& parameters, Link link, int
          from.margins());
 }
 
-Parameters parameters_of(Model const& model) {
-  Parameters parameters;
-  for (auto const& [name, value] : model.parameters) parameters.set(name, value);
-  parameters.objective = model.objective;
-  return parameters;
+void require_room(Parameters const& parameters, int rounds, int margins, double host_bytes) {
+  check_tree_count(parameters, rounds, margins);
+  double const leaves = double(rounds) * parameters.num_parallel_tree * margins;
+  double const trees = parameters.multi_strategy == "multi_output_tree" ? leaves / margins : leaves;
+  double const bytes = trees * (sizeof(Tree) + 3 * sizeof(Node)) + 2 * leaves * sizeof(float);
+  if (bytes > host_bytes)
+    fail(trees, " trees need at least ", std::int64_t(bytes / (1 << 20)),
+         " MiB, which is more than the host has; lower num_parallel_tree or num_round");
 }
 
 }  // namespace kermes::detail

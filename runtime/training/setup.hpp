@@ -23,7 +23,7 @@ Parameters with_classes_of(Model const* from, Parameters parameters);
 /// Throws unless training with this link and number of margins can go on from the model.
 void require_fit(Model const& from, Parameters const& parameters, Link link, int margins);
 
-/// The parameters that a model records, with its objective.
-Parameters parameters_of(Model const& model);
+/// Throws if that many rounds pass the limits of a model, or the memory of the host.
+void require_room(Parameters const& parameters, int rounds, int margins, double host_bytes);
 
 }  // namespace kermes::detail

@@ -15,10 +15,12 @@ class SplitFinder {
  public:
   virtual ~SplitFinder() = default;
 
-  /// How many trees of this many planes it can hold at once, if each has `nodes` in its widest searched level.
-  virtual std::int64_t trees_that_fit(int planes, std::int64_t nodes) const = 0;
+  /// How many trees of this many leaf outputs it can hold at once, if each has `nodes` in its widest searched level.
+  virtual std::int64_t trees_that_fit(int leaf_outputs, std::int64_t nodes) const = 0;
+  /// For each of this rank's columns, whether its thresholds are doubles.
+  virtual std::vector<std::uint8_t> const& doubles() const = 0;
   virtual int set_words() const { return 0; }
-  virtual void allocate(Exec const& exec, int trees, int planes, std::int64_t nodes) = 0;
+  virtual void allocate(Exec const& exec, int trees, int leaf_outputs, std::int64_t nodes) = 0;
 
   /// Queues the choice, left sums and category set of each node of the level.
   virtual void find_splits(Exec const& exec, SearchContext const& context) = 0;
@@ -40,13 +42,13 @@ std::unique_ptr<SplitFinder<Exec>> make_exact_finder(Exec const& exec, Rows<Exec
 template <class Exec, class GoesRight>
 void route(Exec const& exec, Routing const& routing, GoesRight const& goes_right) {
   for_each_team(exec, "kermes::route_rows", routing.blocks.teams(),
-                RouteRows<most_routed_rows<Exec>, GoesRight>{routing, goes_right});
+                RouteRows<Tuning<Exec>::max_routed_rows, GoesRight>{routing, goes_right});
 }
 
 template <class Exec>
 RowBlocks routing_blocks(Exec const& exec, SearchContext const& context) {
-  return RowBlocks::of(exec, context.channels.rows, context.trees.count, on_host<Exec> ? 1024 : 512,
-                       most_routed_rows<Exec>);
+  return RowBlocks::of(exec, context.gradient_columns.rows, context.trees.count, Tuning<Exec>::min_routed_rows,
+                       Tuning<Exec>::max_routed_rows);
 }
 
 }  // namespace kermes::detail

@@ -10,7 +10,7 @@ namespace kermes::detail {
 
 /// Recorded nodes in host memory.
 struct HostRecords {
-  int planes, set_words;
+  int leaf_outputs, set_words;
   std::vector<NodeRecord> nodes;
   std::vector<float> values;
   std::vector<std::uint64_t> sets;
@@ -24,7 +24,7 @@ template <class Exec>
 class TreeLog {
  public:
   TreeLog() = default;
-  TreeLog(int planes, int set_words) : planes_(planes), set_words_(set_words) {}
+  TreeLog(int leaf_outputs, int set_words) : leaf_outputs_(leaf_outputs), set_words_(set_words) {}
 
   /// Makes room for a batch of this many nodes, and if they are few for many such batches.
   void reserve(Exec const& exec, std::int64_t nodes) {
@@ -32,9 +32,9 @@ class TreeLog {
     drain(exec);
     constexpr std::int64_t bytes = 8 << 20;
     std::int64_t const count =
-        std::max(nodes, bytes / (std::int64_t(sizeof(NodeRecord)) + 4 * planes_ + 8 * set_words_));
+        std::max(nodes, bytes / (std::int64_t(sizeof(NodeRecord)) + 4 * leaf_outputs_ + 8 * set_words_));
     make_room(exec, "kermes::node_records", nodes_, count);
-    make_room(exec, "kermes::leaf_values", values_, count * planes_);
+    make_room(exec, "kermes::leaf_values", values_, count * leaf_outputs_);
     make_room(exec, "kermes::recorded_sets", sets_, count * set_words_);
   }
 
@@ -43,7 +43,7 @@ class TreeLog {
     reserve(exec, nodes);
     batches_.push_back({used_, trees, first_output});
     std::int64_t const first = std::exchange(used_, used_ + nodes);
-    return {nodes_.data() + first, values_.data() + first * planes_, sets_.data() + first * set_words_};
+    return {nodes_.data() + first, values_.data() + first * leaf_outputs_, sets_.data() + first * set_words_};
   }
 
   /// Waits, and hands over the trees since the last call.
@@ -60,8 +60,8 @@ class TreeLog {
 
   void drain(Exec const& exec) {
     if (used_ == 0) return;
-    HostRecords const records{planes_, set_words_, to_host(exec, nodes_.data(), used_),
-                              to_host(exec, values_.data(), used_ * planes_),
+    HostRecords const records{leaf_outputs_, set_words_, to_host(exec, nodes_.data(), used_),
+                              to_host(exec, values_.data(), used_ * leaf_outputs_),
                               to_host(exec, sets_.data(), used_ * set_words_)};
     for (Batch const& batch : batches_)
       for (int tree = 0; tree < batch.trees; ++tree)
@@ -70,7 +70,7 @@ class TreeLog {
     used_ = 0;
   }
 
-  int planes_ = 1, set_words_ = 0;
+  int leaf_outputs_ = 1, set_words_ = 0;
   std::int64_t used_ = 0;
   std::vector<Batch> batches_;
   std::vector<Tree> trees_;
@@ -82,16 +82,17 @@ class TreeLog {
 inline Tree HostRecords::tree(std::size_t first, int root, int output) const {
   Tree tree;
   tree.output = output;
-  tree.width = planes;
+  tree.width = leaf_outputs;
   std::vector<std::size_t> order{first + root};
   for (std::size_t at = 0; at < order.size(); ++at) {
     std::size_t const source = order[at];
     NodeRecord const& record = nodes[source];
     Node& node = tree.nodes.emplace_back();
     if (record.left < 0) {
-      node.left = int(tree.leaf_values.size()) / planes;
+      node.left = int(tree.leaf_values.size()) / leaf_outputs;
       node.cover = record.cover;
-      tree.leaf_values.insert(tree.leaf_values.end(), &values[source * planes], &values[source * planes] + planes);
+      tree.leaf_values.insert(tree.leaf_values.end(), &values[source * leaf_outputs],
+                              &values[source * leaf_outputs] + leaf_outputs);
       continue;
     }
     SplitChoice const& choice = record.choice;

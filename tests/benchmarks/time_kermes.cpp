@@ -8,6 +8,7 @@
 #include <fstream>
 #include <kermes/kermes.hpp>
 
+#include "backend/launch.hpp"
 #include "benchmarks/tools.hpp"
 
 namespace {

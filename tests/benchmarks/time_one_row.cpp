@@ -17,13 +17,13 @@ namespace {
 using kermes::detail::fail;
 using kermes::detail::text;
 
-constexpr std::size_t most_rows = 20000;
+constexpr std::size_t max_rows = 20000;
 
 struct Rows {
   std::vector<float> x;
   std::size_t features;
 
-  std::size_t count() const { return std::min(x.size() / features, most_rows); }
+  std::size_t count() const { return std::min(x.size() / features, max_rows); }
   float const* operator[](std::size_t row) const { return &x[row * features]; }
 };
 

@@ -3,7 +3,9 @@
 #include <cstdio>
 #include <kermes/forest.hpp>
 #include <kermes/train.hpp>
-#include "surrogate/shapes.hpp"
+
+#include "backend/launch.hpp"
+#include "runtime/surrogate/shapes.hpp"
 
 namespace {
 

@@ -19,6 +19,7 @@ TEST(HostProgram, AStaticForestOutlivesKokkos) {
 }
 
 TEST(HostProgram, RowsFilledOnAnInstanceNeedNoFenceBeforePrediction) {
+  if (detail::on_host<Exec>) GTEST_SKIP() << "a host has finished each kernel when its launch returns";
   Problem const fenced;
   Forest const forest(fenced.exec, fenced.trained());
   Problem const queued(detail::separate_instance<Exec>());

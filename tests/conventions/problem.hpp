@@ -2,6 +2,7 @@
 
 #include <kermes/kermes.hpp>
 
+#include "backend/launch.hpp"
 #include "io/models/support.hpp"
 
 namespace kermes::conventions {

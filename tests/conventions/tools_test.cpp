@@ -17,6 +17,8 @@ using testing::StartsWith;
 struct Events {
   std::map<std::string, std::uint32_t> instance_of;  // each kernel, by label
   std::set<std::string> allocations, fences;
+  std::vector<std::string> open_regions;
+  std::set<std::string> places;  // the regions around each kernel, as a path
 };
 
 Events events;
@@ -26,6 +28,16 @@ void on_kernel(char const* label, std::uint32_t instance, std::uint64_t*) {
   if (std::string_view(label) == "Kokkos::View::destruction []") return;
   auto const [kernel, is_new] = events.instance_of.emplace(label, instance);
   EXPECT_EQ(kernel->second, instance) << label;
+  std::string place;
+  for (std::string const& region : events.open_regions) place += region + '/';
+  events.places.insert(place);
+}
+
+void on_push(char const* label) { events.open_regions.emplace_back(label); }
+
+void on_pop() {
+  ASSERT_THAT(events.open_regions, Not(IsEmpty()));
+  events.open_regions.pop_back();
 }
 
 void on_allocation(Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t) {
@@ -42,6 +54,8 @@ void listen(bool on) {
   tools::set_begin_parallel_for_callback(on ? on_kernel : nullptr);
   tools::set_begin_parallel_reduce_callback(on ? on_kernel : nullptr);
   tools::set_begin_parallel_scan_callback(on ? on_kernel : nullptr);
+  tools::set_push_region_callback(on ? on_push : nullptr);
+  tools::set_pop_region_callback(on ? on_pop : nullptr);
   tools::set_allocate_data_callback(on ? on_allocation : nullptr);
   tools::set_begin_fence_callback(on ? on_fence : nullptr);
 }
@@ -54,23 +68,51 @@ Events events_of(std::function<void()> const& work) {
   return events;
 }
 
-TEST(Tools, EverythingIsLabelledAndRunsOnTheCallersInstance) {
-  Exec const exec = detail::separate_instance<Exec>();
-  std::optional<Problem> problem;
-  auto const callers = events_of([&] { problem.emplace(exec); }).instance_of["host::fill"];
-  for (Parameters const& parameters : varied_parameters()) {
-    SCOPED_TRACE(parameters.objective);
-    Events const seen = events_of([&] {
-      Forest const forest(exec, problem->trained(parameters));
+/// What training and each kind of prediction do on the instance, for each of the varied parameters.
+std::vector<Events> events_of_everything(Problem const& problem) {
+  std::vector<Events> all;
+  for (Parameters const& parameters : varied_parameters())
+    all.push_back(events_of([&] {
+      Exec const& exec = problem.exec;
+      Forest const forest(exec, problem.trained(parameters));
       for (Kind const kind : {Kind::value, Kind::leaf, Kind::shap})
-        predict(exec, forest, problem->x,
+        predict(exec, forest, problem.x,
                 detail::make_table<float>(exec, "kermes::test", Problem::rows, forest.columns(kind)), kind);
       detail::wait_for(exec);
-    });
+    }));
+  return all;
+}
+
+TEST(Tools, EverythingIsLabelled) {
+  for (Events const& seen : events_of_everything(Problem())) {
     EXPECT_THAT(seen.instance_of, Not(IsEmpty()));
-    EXPECT_THAT(seen.instance_of, Each(testing::Pair(StartsWith("kermes::"), callers)));
+    EXPECT_THAT(seen.instance_of, Each(testing::Key(StartsWith("kermes::"))));
     EXPECT_THAT(seen.allocations, Not(IsEmpty()));
     EXPECT_THAT(seen.allocations, Each(StartsWith("kermes::")));
+  }
+}
+
+TEST(Tools, EveryKernelLiesInTheRegionOfItsStep) {
+  for (Events const& seen : events_of_everything(Problem())) {
+    EXPECT_THAT(seen.open_regions, IsEmpty());
+    EXPECT_THAT(seen.places, Each(StartsWith("kermes::")));
+    for (char const* place : {"kermes::train/kermes::prepare/kermes::find_bin_edges/", "kermes::predict/",
+                              "kermes::train/kermes::round/kermes::grow_trees/kermes::find_splits/"
+                              "kermes::search_histograms/"})
+      EXPECT_THAT(seen.places, testing::Contains(place));
+  }
+}
+
+TEST(Tools, EverythingRunsOnTheCallersInstance) {
+  auto const instance_of = [](Exec const& exec) {
+    return events_of([&] { Problem const problem(exec); }).instance_of["host::fill"];
+  };
+  Exec const exec = detail::separate_instance<Exec>();
+  std::uint32_t const callers = instance_of(exec);
+  if (callers == instance_of(Exec())) GTEST_SKIP() << "this backend has only the default instance";
+  for (Events const& seen : events_of_everything(Problem(exec))) {
+    EXPECT_THAT(seen.instance_of, Not(IsEmpty()));
+    EXPECT_THAT(seen.instance_of, Each(testing::Pair(testing::_, callers)));
   }
 }
 
@@ -92,8 +134,8 @@ TEST(Tools, TheCInterfaceLeavesTheHostsKokkosAlone) {
   EXPECT_GT(value, 0);
   EXPECT_THAT(seen.instance_of, IsEmpty());
 
-  kermes_array const x = {row, 1, 5, 0, 0, KERMES_DOUBLE, KERMES_HOST, {}};
-  kermes_array const out = {&value, 1, 1, 0, 0, KERMES_DOUBLE, KERMES_HOST, {}};
+  kermes_array const x = {row, 1, 5, 0, 0, KERMES_DOUBLE, KERMES_HOST, {}, {}};
+  kermes_array const out = {&value, 1, 1, 0, 0, KERMES_DOUBLE, KERMES_HOST, {}, {}};
   EXPECT_EQ(kermes_predict(model, &x, KERMES_VALUE, &out), KERMES_OK);
   kermes_free(model);
   kermes_finalize();

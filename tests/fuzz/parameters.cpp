@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <kermes/parameters.hpp>
 
-#include "number_text.hpp"
+#include "parameters/number_text.hpp"
 
 /// Each line is a setting. Whatever is accepted must be recorded in a form that reads back the same.
 extern "C" int LLVMFuzzerTestOneInput(char const* data, std::size_t size) {

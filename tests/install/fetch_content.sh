@@ -12,7 +12,8 @@ git init --quiet --initial-branch=main
 git add .
 git commit --quiet --no-gpg-sign --no-verify --message=Snapshot
 
-cmake -S "$source/tests/install/fetch_content" -B build -DKERMES_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON "${@:2}"
+cmake -S "$source/tests/install/fetch_content" -B build -DKERMES_URL="file://$PWD/repository" -DBUILD_SHARED_LIBS=ON \
+  -DCMAKE_UNITY_BUILD=ON "${@:2}"
 cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 build/consumer
 cd .. && rm -rf fetching

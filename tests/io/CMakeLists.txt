@@ -1,2 +1,7 @@
 add_subdirectory(models)
-add_subdirectory(bindings)
+add_subdirectory(table)
+add_subdirectory(c)
+if(KERMES_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+add_subdirectory(cli)

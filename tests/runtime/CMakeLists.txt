@@ -1,9 +1,11 @@
-kermes_test(parameters SOURCES parameters_test.cpp)
-kermes_test(training KOKKOS
-            SOURCES bad_input_test.cpp brute_force_test.cpp prediction_test.cpp refit_test.cpp same_bits_test.cpp training_test.cpp
-                    $<$<BOOL:${KERMES_KOKKOS_KERNELS}>:linear_leaves_test.cpp>
-                    $<$<BOOL:${KERMES_KOKKOS_KERNELS}>:crs_matrix_test.cpp>
-            LINK $<$<BOOL:${KERMES_KOKKOS_KERNELS}>:Kokkos::kokkoskernels>)
-add_test(NAME same_files COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_files.sh $<TARGET_FILE:test_training>
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(same_files PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_PROC_BIND=false)
+kermes_test(parameters SOURCES parameters/parameters_test.cpp)
+kermes_test(prediction KOKKOS SANITIZED
+            SOURCES prediction/doubles_prediction_test.cpp prediction/prediction_test.cpp prediction/shap_test.cpp)
+kermes_test(surrogate KOKKOS
+            SOURCES surrogate/row_order_test.cpp surrogate/sample_buffer_test.cpp surrogate/validity_test.cpp)
+kermes_test(closures KOKKOS SANITIZED SOURCES surrogate/learning_test.cpp surrogate/tabulate_test.cpp)
+kermes_test(smooth KOKKOS SANITIZED SOURCES smooth/calculus_test.cpp smooth/fitting_test.cpp smooth/model_kind_test.cpp)
+add_subdirectory(training)
+if(KERMES_MPI)
+  add_subdirectory(mpi)
+endif()

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kermes/detail/numerics/random.hpp>
 #include <kermes/forest.hpp>
-#include <kermes/numerics/random.hpp>
 #include <kermes/train.hpp>
+
+#include "backend/launch.hpp"
 
 namespace kermes::test {
 

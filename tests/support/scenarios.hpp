@@ -67,6 +67,24 @@ inline Problem scaled() {
   return problem;
 }
 
+/// A kink and a rational function, with weights and repeated rows. With more than two columns, the last is a category.
+inline Problem closure(int columns) {
+  Problem problem{columns, {}, {}};
+  problem.labels = 2;
+  problem.features.resize(columns);
+  problem.features.back().categorical = columns > 2;
+  problem.outputs = {{"pressure", "Pa", "", {Transform::log}}, {"heat", "", "", {}}};
+  for (std::size_t row = 0; row < 3000; ++row) {
+    std::size_t const state = row % 2900;
+    for (int column = 0; column < columns; ++column) problem.x.push_back(draw(column, state));
+    if (columns > 2) problem.x.back() = double(state % 3);
+    double const a = problem.at(row, 0), b = problem.at(row, 1), c = problem.at(row, std::max(columns - 2, 0));
+    problem.y.insert(problem.y.end(), {1 + std::abs(a - b / 2), (problem.x.back() + c) / (3 + a * b + c)});
+    problem.weights.push_back(double(state % 5));
+  }
+  return problem;
+}
+
 inline std::vector<Scenario> scenarios() {
   auto const two_classes = [] { return classification(3000, 2); };
   auto const five_classes = [] { return classification(3000, 5); };
@@ -140,6 +158,8 @@ inline std::vector<Scenario> scenarios() {
       {"constrained", plain, {{"monotone_constraints", "(1,-1)"}, {"interaction_constraints", "[[0,1],[1,2,5]]"}}},
       {"forest", offset, {{"num_parallel_tree", "3"}, {"subsample", "0.7"}, {"num_round", "3"}}},
       {"scaled", scaled, {}},
+      {"smooth_plane", [] { return closure(2); }, {{"booster", "smooth"}, {"num_round", "1"}}},
+      {"smooth_rounds", [] { return closure(5); }, {{"booster", "smooth"}, {"max_leaves", "8"}, {"num_round", "2"}}},
 #ifdef KERMES_KOKKOS_KERNELS
       {"linear", categories, {{"linear_tree", "true"}, {"linear_lambda", "0.5"}}},
       {"linear_vectors",

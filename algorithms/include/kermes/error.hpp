@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kermes/version.h>
+
 #include <locale>
 #include <sstream>
 #include <stdexcept>

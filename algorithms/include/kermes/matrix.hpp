@@ -1,21 +1,58 @@
 #pragma once
 
 #include <cstdint>
-#include <kermes/backend/annotations.hpp>
+#include <kermes/detail/backend/annotations.hpp>
 #include <kermes/error.hpp>
 #include <kermes/limits.hpp>
 #include <type_traits>
 
 namespace kermes {
+
+/// Where the caller's numbers lie, to be read in place. It owns nothing. Views need none; for raw memory,
+/// make one with the functions below. Its members are not part of the interface.
+struct Matrix {
+  enum class Form : std::uint8_t { absent, strided, fields, sparse };
+  enum class Number : std::uint8_t { float32, float64, int32, int64 };
+
+  Form form = Form::absent;
+  Number type = Number::float32;
+  Number offset_type = Number::int64;
+  Number index_type = Number::int32;
+  std::int32_t columns = 0;
+  std::int64_t rows = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 0;
+  void const* values = nullptr;
+  void const* offsets = nullptr;
+  void const* indices = nullptr;
+  void const* field[limits::fields] = {};
+
+  /// False for a default one.
+  KERMES_HOST_DEVICE bool given() const { return form != Form::absent; }
+};
+
 namespace detail {
 
-enum class Number : std::uint8_t { float32, float64, int32, int64 };
+using Number = Matrix::Number;
+
+template <class T>
+constexpr bool is_real = std::is_same_v<std::remove_cv_t<T>, float> || std::is_same_v<std::remove_cv_t<T>, double>;
+
+template <class T>
+constexpr bool is_index = std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 template <class T>
 constexpr Number number_of() {
-  static_assert(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                "Kermes reads float, double, and integers of 32 or 64 bits");
-  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Number::float32 : Number::float64;
+  static_assert(is_real<T> || (is_index<T> && std::is_signed_v<T>),
+                "Kermes reads features, labels and weights as float, double, int32_t or int64_t; copy others to one");
+  if (is_real<T>) return sizeof(T) == 4 ? Number::float32 : Number::float64;
+  return sizeof(T) == 4 ? Number::int32 : Number::int64;
+}
+
+/// For integers that only count or name things, which may be unsigned.
+template <class T>
+constexpr Number index_number_of() {
+  static_assert(is_index<T>, "Kermes reads offsets and indices as integers of 32 or 64 bits");
   return sizeof(T) == 4 ? Number::int32 : Number::int64;
 }
 
@@ -28,27 +65,6 @@ inline std::int32_t checked_columns(std::int64_t rows, std::int64_t columns) {
 }
 
 }  // namespace detail
-
-/// Where the caller's numbers lie, to be read in place. It owns nothing. Views need none; for raw memory,
-/// make one with the functions below. Its members are not part of the interface.
-struct Matrix {
-  enum class Form : std::uint8_t { absent, strided, fields, sparse };
-
-  Form form = Form::absent;
-  detail::Number type = detail::Number::float32;
-  detail::Number offset_type = detail::Number::int64;
-  detail::Number index_type = detail::Number::int32;
-  std::int32_t columns = 0;
-  std::int64_t rows = 0;
-  std::int64_t row_stride = 0;
-  std::int64_t column_stride = 0;
-  void const* values = nullptr;
-  void const* offsets = nullptr;
-  void const* indices = nullptr;
-  void const* field[limits::fields] = {};
-
-  KERMES_HOST_DEVICE bool given() const { return form != Form::absent; }
-};
 
 /// Entry (i, j) is values[i * row_stride + j * column_stride].
 template <class T>
@@ -80,11 +96,10 @@ Matrix field_matrix(T const* const* fields, std::int64_t rows, std::int64_t colu
 template <class Offset, class Index, class T>
 Matrix sparse_matrix(Offset const* offsets, Index const* indices, T const* values, std::int64_t rows,
                      std::int64_t columns) {
-  static_assert(std::is_integral_v<Offset> && std::is_integral_v<Index>, "offsets and indices are integers");
   Matrix matrix = strided_matrix(values, rows, columns, 0, 0);
   matrix.form = Matrix::Form::sparse;
-  matrix.offset_type = detail::number_of<Offset>();
-  matrix.index_type = detail::number_of<Index>();
+  matrix.offset_type = detail::index_number_of<Offset>();
+  matrix.index_type = detail::index_number_of<Index>();
   matrix.offsets = offsets;
   matrix.indices = indices;
   return matrix;
@@ -92,6 +107,7 @@ Matrix sparse_matrix(Offset const* offsets, Index const* indices, T const* value
 
 /// Where predictions go: entry (i, j) is values[i * row_stride + j * column_stride].
 struct Output {
+  /// T is float or double.
   template <class T>
   Output(T* first, std::int64_t row_count, std::int64_t column_count, std::int64_t row_step, std::int64_t column_step)
       : values(first),
@@ -100,7 +116,7 @@ struct Output {
         columns(column_count),
         row_stride(row_step),
         column_stride(column_step) {
-    static_assert(std::is_floating_point_v<T> && !std::is_const_v<T>, "predictions are written as float or double");
+    static_assert(detail::is_real<T> && !std::is_const_v<T>, "Kermes writes predictions as float or double, not const");
   }
 
   void* values;

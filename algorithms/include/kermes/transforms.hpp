@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <kermes/backend/annotations.hpp>
+#include <kermes/detail/backend/annotations.hpp>
 
 // The numbers of these enumerators are stored in model files.
 namespace kermes {
@@ -28,6 +28,7 @@ struct Scaling {
   double offset = 0;
   double scale = 1;
 
+  /// Whether it changes no value.
   KERMES_HOST_DEVICE bool is_identity() const { return transform == Transform::none && offset == 0 && scale == 1; }
 };
 

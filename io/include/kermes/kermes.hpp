@@ -6,5 +6,7 @@
 #include <kermes/importance.hpp>
 #include <kermes/io.hpp>
 #include <kermes/sample_buffer.hpp>
+#include <kermes/surrogate.hpp>
+#include <kermes/tabulate.hpp>
 #include <kermes/train.hpp>
 #include <kermes/validity.hpp>

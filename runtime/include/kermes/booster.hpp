@@ -1,12 +1,13 @@
 #pragma once
 
-#include <kermes/backend/launch.hpp>
 #include <kermes/dataset.hpp>
+#include <kermes/detail/backend/caller_kernel.hpp>
+#include <kermes/gradient.hpp>
 #include <kermes/parameters.hpp>
-#include <kermes/targets.hpp>
 
 namespace kermes {
 
+/// One metric on one set of rows.
 struct Score {
   std::string set;
   std::string metric;
@@ -18,6 +19,10 @@ namespace detail {
 
 template <class Exec>
 struct Training;
+template <class Exec>
+struct SmoothTraining;
+template <class Exec>
+class Run;
 
 template <class Exec, class Loss>
 struct CallerGradients {
@@ -36,14 +41,21 @@ struct CallerGradients {
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Booster {
  public:
+  using Margins = Kokkos::View<float const**, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+  /// Checks and bins the rows, which must not change while it lives.
   Booster(Exec const& exec, Dataset<Exec> const& data, Parameters const& parameters);
-  /// Goes on from a model.
+  /// Goes on from a model, whose parameters are the defaults: see `with_defaults_from`.
   Booster(Exec const& exec, Dataset<Exec> const& data, Parameters const& parameters, Model from);
+  /// A booster can be moved, but not copied.
   Booster(Booster&&) noexcept;
+  /// Ends its own training, and takes over the other.
   Booster& operator=(Booster&&) noexcept;
+  /// Waits for the queued work.
   ~Booster();
 
-  /// Adds a round, with the gradients of the parameters' objective.
+  /// Adds a round, with the gradients of the parameters' objective. With booster=smooth it adds none where that would
+  /// not lower the held-out error; the other steps, and `margins`, are then errors.
   void step();
 
   /// Adds a round with the caller's gradients and hessians, rows by margins. Row weights are not applied to them.
@@ -56,32 +68,44 @@ class Booster {
   template <class Loss>
   void step(Loss const& loss) {
     detail::CallerGradients<Exec, Loss> const kernel{loss, margins(), gradients()};
-    detail::for_each(instance(), "kermes::caller_gradients", std::int64_t(kernel.margins.extent(1)), kernel);
+    detail::run_caller_kernel(instance(), "kermes::caller_gradients", std::int64_t(kernel.margins.extent(1)), kernel);
     step_from_gradients();
   }
 
   /// The training rows' margins as (output, row). Each step updates them in place.
-  detail::Table<float const, Exec> margins() const;
+  Margins margins() const;
 
+  /// Rows for `scores`. They must not change while the booster lives.
   void add_validation(std::string const& name, Dataset<Exec> const& data);
 
   /// Each metric of `eval_metric`, or else the objective's own, on each validation set in turn.
   std::vector<Score> scores();
+  /// The same metrics on the training rows.
   std::vector<Score> training_scores();
 
   /// All rounds, with those of the model that it went on from.
   int rounds() const;
 
   /// Waits for the queued rounds. The reference holds until the next step.
+  /// Throws if a gradient was not finite, or if a parameter has kept every tree from learning.
   Model const& model();
 
  private:
+  friend class detail::Run<Exec>;
+
+  Parameters const& parameters() const;
+  Model& model_so_far();
+  void require_learning(bool is_finished);
   Exec const& instance() const;
   detail::Table<Gradient, Exec> gradients() const;
   void step_from(Matrix const& g, Matrix const& h);
   void step_from_gradients();
 
+  detail::Training<Exec>& boosting() const;
+
+  // One of the two is set.
   std::unique_ptr<detail::Training<Exec>> training_;
+  std::unique_ptr<detail::SmoothTraining<Exec>> smooth_;
 };
 
 }  // namespace kermes

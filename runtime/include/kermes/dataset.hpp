@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kermes/communicator.hpp>
-#include <kermes/input.hpp>
+#include <kermes/detail/as_matrix.hpp>
 #include <kermes/model.hpp>
 
 namespace kermes {
@@ -9,7 +9,7 @@ namespace detail {
 
 struct DatasetParts {
   HeldMatrix x, y, weights, row_ids, groups, base_margins;
-  std::vector<Feature> features;
+  FeatureList features;
   std::vector<Field> outputs;
   std::vector<std::string> classes;
   Communicator communicator;
@@ -38,13 +38,13 @@ class Dataset {
   /// Integers, distinct over all ranks. With them, the order and distribution of rows do not affect the model.
   template <class Ids>
   Dataset& set_row_ids(Ids const& ids) {
-    return set(parts_.row_ids, detail::hold<Exec>(ids));
+    return set(parts_.row_ids, detail::hold_identities<Exec>(ids));
   }
 
   /// The query of each row, as an integer. The rows of a query are adjacent, and on one rank.
   template <class Queries>
   Dataset& set_groups(Queries const& queries) {
-    return set(parts_.groups, detail::hold<Exec>(queries));
+    return set(parts_.groups, detail::hold_identities<Exec>(queries));
   }
 
   /// Rows by margins. They replace the intercept.
@@ -54,7 +54,7 @@ class Dataset {
   }
 
   /// Names, units and scalings, and which features are categorical: one entry for each column of x.
-  Dataset& set_features(std::vector<Feature> features) { return set(parts_.features, std::move(features)); }
+  Dataset& set_features(FeatureList features) { return set(parts_.features, std::move(features)); }
 
   /// One entry for each column of y.
   Dataset& set_outputs(std::vector<Field> outputs) { return set(parts_.outputs, std::move(outputs)); }
@@ -65,9 +65,9 @@ class Dataset {
   /// Makes every use of this data set a collective call.
   Dataset& set_communicator(Communicator ranks) { return set(parts_.communicator, std::move(ranks)); }
 
-  detail::DatasetParts const& parts() const { return parts_; }
-
  private:
+  friend struct detail::Access;
+
   template <class T>
   Dataset& set(T& part, T value) {
     part = std::move(value);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <kermes/communicator.hpp>
-#include <kermes/inference/predictor.hpp>
-#include <kermes/input.hpp>
+#include <kermes/detail/as_matrix.hpp>
 #include <kermes/model.hpp>
+#include <kermes/predictor.hpp>
 
 namespace kermes {
 
@@ -15,10 +15,12 @@ struct Rounds {
 
 /// What `predict` writes for each row.
 enum class Kind {
-  value,   // the model's values: after the link and the outputs' scaling
-  margin,  // the sums of the leaves
-  leaf,    // for each tree, the number of the node that the row ends in
-  shap,    // for each margin: every feature's contribution, then the expected margin
+  value,     // the model's values: after the link and the outputs' scaling
+  margin,    // the sums of the leaves
+  leaf,      // for each tree, the number of the node that the row ends in
+  shap,      // for each margin: every feature's contribution, then the expected margin
+  jacobian,  // for each value: its derivative with respect to every feature, as Predictor::with_jacobian
+  error,     // for each value of a smooth model: a bound of its error, as Predictor::with_error
 };
 
 /// A field of the caller's rows.
@@ -36,9 +38,12 @@ struct ForestStorage;
 template <class Exec = Kokkos::DefaultExecutionSpace>
 class Forest {
  public:
+  /// An empty one, to assign to.
   Forest() = default;
+  /// Packs some rounds of the model, and waits until they are in place.
   Forest(Exec const& exec, Model const& model, Rounds rounds = {});
 
+  /// The columns of x.
   int features() const;
   /// The columns that `predict` writes.
   std::int64_t columns(Kind kind = Kind::value) const;
@@ -50,12 +55,14 @@ class Forest {
   /// with the model's units wherever both name one.
   Predictor predictor(Exec const& exec, std::vector<Binding> const& fields) const;
 
+ private:
+  friend struct detail::Access;
   detail::ForestStorage<Exec> const& storage() const;
 
- private:
   std::shared_ptr<detail::ForestStorage<Exec> const> storage_;
 };
 
+/// What `predict` may be told besides.
 struct PredictOptions {
   Kind kind = Kind::value;
   /// Rows by margins, replacing the intercept.
@@ -77,6 +84,7 @@ void predict(Exec const& exec, Forest<Exec> const& forest, X const& x, Out const
   detail::predict_matrix(exec, forest, detail::as_matrix<Exec>(x), detail::as_output<Exec>(out), options);
 }
 
+/// The same with no option but the kind.
 template <class Exec, class X, class Out>
 void predict(Exec const& exec, Forest<Exec> const& forest, X const& x, Out const& out, Kind kind = Kind::value) {
   predict(exec, forest, x, out, PredictOptions{kind, {}, {}});

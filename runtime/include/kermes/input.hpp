@@ -2,8 +2,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <kermes/matrix.hpp>
-#include <memory>
-#include <tuple>
 #include <vector>
 
 namespace kermes {
@@ -14,81 +12,10 @@ struct Fields {
   std::vector<View> views;
 };
 
+/// Features that lie in one View each, for a Dataset or for `predict`.
 template <class View, class... More>
 Fields<View> fields(View const& first, More const&... more) {
   return {{first, View(more)...}};
 }
 
-namespace detail {
-
-template <class Exec, class View>
-constexpr void require_access() {
-  static_assert(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible,
-                "the execution space cannot reach this View's memory");
-  static_assert(int(View::rank) == 1 || int(View::rank) == 2, "Kermes takes Views of rank 1, or rows by columns");
-}
-
-template <class View>
-std::int64_t column_stride(View const& view) {
-  return int(View::rank) == 2 ? std::int64_t(view.stride(int(View::rank) - 1)) : 0;
-}
-
-template <class Exec>
-Matrix const& as_matrix(Matrix const& matrix) {
-  return matrix;
-}
-
-template <class Exec, class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-Matrix as_matrix(View const& view) {
-  require_access<Exec, View>();
-  return strided_matrix(view.data(), view.extent(0), view.extent(1), view.stride(0), column_stride(view));
-}
-
-template <class Exec, class View>
-Matrix as_matrix(Fields<View> const& given) {
-  require_access<Exec, View>();
-  static_assert(int(View::rank) == 1, "each field is a View of rank 1");
-  if (given.views.empty()) fail("no fields were given");
-  typename View::const_value_type* pointers[limits::fields] = {};
-  View const& first = given.views[0];
-  for (std::size_t j = 0; j < given.views.size() && j < limits::fields; ++j) {
-    View const& view = given.views[j];
-    if (view.extent(0) != first.extent(0) || view.stride(0) != first.stride(0))
-      fail("field ", j, " has ", view.extent(0), " rows at stride ", view.stride(0), ", but field 0 has ",
-           first.extent(0), " at stride ", first.stride(0));
-    pointers[j] = view.data();
-  }
-  return field_matrix(pointers, first.extent(0), given.views.size(), first.stride(0));
-}
-
-/// Matches KokkosSparse::CrsMatrix by its members, so that its header is the caller's choice.
-template <class Exec, class Crs, class = decltype(std::declval<Crs>().graph.row_map)>
-Matrix as_matrix(Crs const& x) {
-  require_access<Exec, decltype(x.values)>();
-  return sparse_matrix(x.graph.row_map.data(), x.graph.entries.data(), x.values.data(), x.numRows(), x.numCols());
-}
-
-template <class Exec>
-Output const& as_output(Output const& out) {
-  return out;
-}
-
-template <class Exec, class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-Output as_output(View const& view) {
-  require_access<Exec, View>();
-  return Output(view.data(), view.extent(0), view.extent(1), view.stride(0), column_stride(view));
-}
-
-/// A matrix, and a share in the Views behind it.
-struct HeldMatrix {
-  Matrix matrix;
-  std::shared_ptr<void const> owner;
-};
-
-template <class Exec, class Source>
-HeldMatrix hold(Source const& source) {
-  return {as_matrix<Exec>(source), std::make_shared<Source const>(source)};
-}
-
-}  // namespace detail
 }  // namespace kermes

@@ -5,15 +5,19 @@
 #include <kermes/error.hpp>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace kermes {
 
+struct Model;
+
 /// Training parameters, with XGBoost's names, defaults and meanings. Assign the members, or call `set` with text.
 struct Parameters {
   Parameters() = default;
+  /// Calls `set` with each name and value.
   Parameters(std::initializer_list<std::pair<std::string, std::string>> settings);
 
   /// Takes aliases too. Throws on an unknown name or a value out of range.
@@ -23,6 +27,7 @@ struct Parameters {
   int early_stopping_rounds = 0;
   std::vector<std::string> eval_metric;
   std::int64_t seed = 0;
+  std::vector<double> missing;  // besides NaN
 
   std::string objective = "reg:squarederror";
   int num_class = 0;
@@ -44,10 +49,15 @@ struct Parameters {
   double lambdarank_bias_norm = 1;
   bool ndcg_exp_gain = true;
 
+  std::string booster = "gbtree";
+  std::vector<double> tolerance;  // of a smooth model: one value, or one for each output
+  int leaf_degree = 8;
+
   std::string tree_method = "auto";
   std::string grow_policy = "depthwise";
   std::string multi_strategy = "one_output_per_tree";
   double eta = 0.3;
+  std::vector<double> earlier_eta;  // pairs: a number of rounds, and the eta up to there
   int max_depth = 6;
   int max_leaves = 0;
   int max_bin = 256;
@@ -72,7 +82,24 @@ struct Parameters {
   double linear_lambda = 0;
 
   int max_histogram_mib = 1024;  // bounds memory and never changes the model
+
+ private:
+  friend int rounds_to_add(Parameters const& parameters);
+  friend Parameters parameters_of(Model const& model);
+  friend Parameters with_defaults_from(Model const& model, Parameters given);
+
+  std::set<std::string> given_;  // tells a default that was chosen from one that was left
 };
+
+/// The parameters that a model was trained with. All count as given, so a member assigned afterwards always holds.
+Parameters parameters_of(Model const& model);
+
+/// What training goes on from a model with: the model's parameters, but for those that were given. A parameter was
+/// given if it was `set`, or if its member differs from the default.
+Parameters with_defaults_from(Model const& model, Parameters given);
+
+/// The most rounds that `train` adds: `num_round`, but with booster=smooth one, unless it or early stopping was given.
+int rounds_to_add(Parameters const& parameters);
 
 /// Throws if a value is out of range or a combination is not supported.
 void validate(Parameters const& parameters);

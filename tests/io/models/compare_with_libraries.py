@@ -56,8 +56,8 @@ def kermes(*arguments):
     return subprocess.run([KERMES, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def predicted(model, rows):
-    return np.loadtxt(io.StringIO(kermes("predict", model, rows)), delimiter=",")
+def predicted(model, rows, *flags):
+    return np.loadtxt(io.StringIO(kermes("predict", model, rows, *flags)), delimiter=",")
 
 
 def check(name, found, expected):
@@ -66,12 +66,12 @@ def check(name, found, expected):
     assert error <= 1e-5, name
 
 
-def exported(model, folder):
+def exported(model, folder, name="exported.json"):
     kermes("convert", model, folder / "model.h5")
     with h5py.File(folder / "model.h5") as stored:
         assert stored["trees/node_count"][:].sum() == len(stored["nodes/threshold"])
-    kermes("convert", folder / "model.h5", folder / "exported.json")
-    return xgb.Booster(model_file=folder / "exported.json")
+    kermes("convert", folder / "model.h5", folder / name)
+    return xgb.Booster(model_file=folder / name)
 
 
 def check_reference_models(folder):
@@ -92,8 +92,9 @@ def check_xgboost(folder, rows):
         for model in (folder / "model.json", folder / "model.ubj"):
             booster.save_model(model)
             check(f"import of {objective} from {model.suffix}", predicted(model, rows), booster.predict(data))
-        again = exported(model, folder).predict(xgb.DMatrix(recoded, enable_categorical=True))
-        check(f"export of {objective}", again, booster.predict(data))
+        for name in ("exported.json", "exported.ubj"):
+            again = exported(model, folder, name).predict(xgb.DMatrix(recoded, enable_categorical=True))
+            check(f"{name} of {objective}", again, booster.predict(data))
 
 
 def check_lightgbm(folder, rows):
@@ -104,6 +105,80 @@ def check_lightgbm(folder, rows):
         check(
             f"import of LightGBM {objective} {settings}", predicted(folder / "model.txt", rows), booster.predict(frame)
         )
+
+
+def lightgbm_model(folder, table, y, start=None, **settings):
+    parameters = {"verbose": -1, "num_threads": 1, "min_data_per_group": 5, "min_data_in_leaf": 5, **settings}
+    booster = lgb.train(parameters, lgb.Dataset(table, y), 6, init_model=start)
+    booster.save_model(folder / "model.txt")
+    kermes("convert", folder / "model.txt", folder / "model.h5")
+    table.to_csv(folder / "table.csv", index=False)
+    return booster
+
+
+def check_lightgbm_kinds(name, folder, table, y, **settings):
+    booster = lightgbm_model(folder, table, y, **settings)
+    files = folder / "model.h5", folder / "table.csv"
+    check(name, predicted(*files), booster.predict(table))
+    check(f"{name}: 2 rounds", predicted(*files, "--rounds", 2), booster.predict(table, num_iteration=2))
+    check(f"{name}: leaves", predicted(*files, "--kind", "leaf"), booster.predict(table, pred_leaf=True))
+    if not {"linear_tree", "boosting"} & settings.keys():
+        check(f"{name}: SHAP", predicted(*files, "--kind", "shap"), booster.predict(table, pred_contrib=True))
+    return booster
+
+
+def check_lightgbm_rules(folder, _rows):
+    u = rng.uniform(size=(len(frame), 3))
+    doubles = pd.DataFrame({"time": 1.7e9 + 60 * u[:, 0], "huge": 1e40 * u[:, 1], "small": 1e-30 * (u[:, 2] - 0.5)})
+    check_lightgbm_kinds("doubles", folder, doubles, u.sum(axis=1))
+    check_lightgbm_kinds("hessians", folder, frame, positive, objective="poisson")
+    check_lightgbm_kinds("forest", folder, frame, signal, boosting="rf", bagging_freq=1, bagging_fraction=0.7)
+    zeros = frame[["a", "b", "c"]].astype(float).mask(u < 0.2, 0)
+    start = check_lightgbm_kinds("zero as missing", folder, zeros, signal, zero_as_missing=True)
+    check_lightgbm_kinds("zero as missing, then not", folder, zeros, signal, start=start)
+    check_lightgbm_kinds("linear leaves", folder, zeros, signal, linear_tree=True)
+
+
+def check_categories(folder, _rows):
+    spellings = ([1, 2, 6, 26], ["1", "2", "06"], ["é", "a b", "日本", "z"], [0.1, 2, 1e50], [False, True])
+    for names in (*spellings, np.float32([0.1, 0.7, 3]), np.int32([-4, 9, 70000])):
+        codes = rng.integers(len(names), size=len(frame))
+        y = signal + 3 * (codes % 2)
+        for ordered in (False, True):
+            table = frame.assign(flag=binary.astype(int), kind=pd.Categorical.from_codes(codes, names, ordered))
+            table = table[["a", "kind", "phase", "flag", "b"]]
+            booster = check_lightgbm_kinds(f"categories {names}, ordered {ordered}", folder, table, y)
+            if not isinstance(names[0], (str, int)) or isinstance(names[0], bool):
+                continue
+            data = xgb.DMatrix(
+                table.assign(kind=table.kind.cat.reorder_categories(names[::-1])), enable_categorical=True
+            )
+            for name in ("exported.json", "exported.ubj"):
+                check(name, exported(folder / "model.txt", folder, name).predict(data), booster.predict(table))
+        if not isinstance(names[0], (float, np.float32, bool)):
+            data = xgb.DMatrix(table, y, enable_categorical=True)
+            booster = xgb.train({"nthread": 1}, data, 3)
+            booster.save_model(folder / "model.ubj")
+            check("in XGBoost", predicted(folder / "model.ubj", folder / "table.csv"), booster.predict(data))
+            check("and back", exported(folder / "model.ubj", folder).predict(data), booster.predict(data))
+
+
+def check_pruned_leaves(folder, _rows):
+    table = frame[["a", "b", "c"]]
+    booster = xgb.train({"tree_method": "exact", "gamma": 3, "nthread": 1}, xgb.DMatrix(table, signal), 3)
+    booster.save_model(folder / "model.json")
+    table.to_csv(folder / "table.csv", index=False)
+    found = predicted(folder / "model.json", folder / "table.csv", "--kind", "leaf")
+    check("leaves of pruned trees", found, booster.predict(xgb.DMatrix(table), pred_leaf=True))
+
+
+def check_trained_codes(folder, _rows):
+    table = pd.DataFrame({"a": frame.a, "zone": rng.choice([1, 2, 6, 26], len(frame))})
+    table.assign(y=signal + table.zone % 4).to_csv(folder / "table.csv", index=False)
+    kermes("train", folder / "table.csv", folder / "codes.h5", "--label", "y", "--categorical", "zone")
+    data = xgb.DMatrix(table.astype({"zone": "category"}), enable_categorical=True)
+    found = exported(folder / "codes.h5", folder).predict(data)
+    check("export of categories that are numbers", found, predicted(folder / "codes.h5", folder / "table.csv"))
 
 
 def check_trained_model(folder, rows):
@@ -119,5 +194,13 @@ with tempfile.TemporaryDirectory() as name:
     work = Path(name)
     frame.to_csv(work / "rows.csv", index=False)
     check_reference_models(work)
-    for run in (check_xgboost, check_lightgbm, check_trained_model):
+    for run in (
+        check_xgboost,
+        check_lightgbm,
+        check_lightgbm_rules,
+        check_categories,
+        check_pruned_leaves,
+        check_trained_codes,
+        check_trained_model,
+    ):
         run(work, work / "rows.csv")

@@ -1,53 +1,20 @@
-#include <kermes/backend/launch.hpp>
-#include <kermes/forest.hpp>
+#include "backend/launch.hpp"
 
-#include "io/models/support.hpp"
-#include "number_lists.hpp"
+#include "formats/number_lists.hpp"
+#include "io/models/predicted.hpp"
 
 namespace kermes::model_tests {
-
-using Exec = Kokkos::DefaultExecutionSpace;
-using Numbers = std::vector<double>;
-
-struct PredictRow {
-  Predictor predictor;
-  double const* x;
-  double* out;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    predictor(x + i * predictor.features(), out + i * predictor.values());
-  }
-};
-
 namespace {
 
 using testing::ElementsAre;
 
-/// In batch; it also expects the same inside a kernel.
-Numbers predicted(Model const& model, Numbers const& rows) {
-  Exec const exec;
-  Forest const forest(exec, model);
-  int const features = forest.features(), values = model.values(), count = int(rows.size()) / features;
-  auto const x = detail::to_device(exec, "x", rows);
-  auto const batch = detail::make_array<double>(exec, "batch", count * values);
-  auto const single = detail::make_array<double>(exec, "single", count * values);
-  predict(exec, forest, strided_matrix(x.data(), count, features, features, 1),
-          Output(batch.data(), count, values, values, 1));
-  detail::for_each(exec, "rows", count, PredictRow{forest.predictor(), x.data(), single.data()});
-  EXPECT_EQ(detail::to_host(exec, single), detail::to_host(exec, batch));
-  return detail::to_host(exec, batch);
-}
-
-Numbers predicted(std::string const& file_content, Numbers const& rows) {
-  return predicted(load_bytes(file_content), rows);
-}
-
+template <class Real>
 Numbers read_csv(std::filesystem::path const& path) {
   Numbers numbers;
   std::string const content = detail::read_file(path);
   for (std::string_view const line : detail::pieces_of(content, "\n"))
     for (std::string const& cell : detail::split_list(line))
-      numbers.push_back(detail::number_from<float>(cell).value_or(NAN));
+      numbers.push_back(detail::number_from<Real>(cell).value_or(NAN));
   return numbers;
 }
 
@@ -58,14 +25,14 @@ void expect_near(Numbers const& found, Numbers const& expected) {
 }
 
 /// Calls check(model, rows, expected) for each model of the folder, and counts them.
-template <class Check>
+template <class Real = float, class Check>
 int for_each_recorded(char const* folder, Check const& check) {
   int count = 0;
   for (std::filesystem::path path : std::filesystem::directory_iterator(folder)) {
     if (path.extension() == ".csv") continue;
     SCOPED_TRACE(path);
     auto const beside = [&](char const* extension) { return std::filesystem::path(path).replace_extension(extension); };
-    check(load(path), read_csv(beside("rows.csv")), read_csv(beside("expected.csv")));
+    check(load(path), read_csv<Real>(beside("rows.csv")), read_csv<Real>(beside("expected.csv")));
     ++count;
   }
   return count;
@@ -81,15 +48,14 @@ TEST(ReferenceModels, GiveTheirLibrariesPredictions) {
     expect_near(predicted(through("model.json", model), rows), expected);
     ++exported;
   });
-  EXPECT_EQ(count, 43);
-  EXPECT_EQ(exported, 41);
+  EXPECT_EQ(count, 46);
+  EXPECT_EQ(exported, 44);
 }
 
 TEST(StoredModels, OfEveryFormatVersionStayReadable) {
-  int const count = for_each_recorded("tests/io/models/format-1", [](auto const& model, auto rows, auto expected) {
-    expect_near(predicted(model, rows), expected);
-  });
-  EXPECT_GE(count, 5);
+  auto const check = [](auto const& model, auto rows, auto expected) { expect_near(predicted(model, rows), expected); };
+  EXPECT_GE(for_each_recorded("tests/io/models/format-1", check), 5);
+  EXPECT_GE(for_each_recorded<double>("tests/io/models/format-2", check), 3);
 }
 
 TEST(Export, RandomModelsPredictTheSameAfterIt) {
@@ -135,6 +101,16 @@ TEST(Imported, CategoriesOutOfRange) {
   Edits const set_of_zero = {
       {"threshold=1", "threshold=0"}, {"type=2", "type=1"}, {"cat=0", "cat=1\ncat_boundaries=0 1\ncat_threshold=1"}};
   EXPECT_THAT(predicted(lightgbm_stump(set_of_zero), codes), ElementsAre(1, -1, 1, 1, -1));
+}
+
+TEST(Imported, LeavesHaveXgboostsNumbersInAPrunedTree) {
+  Edits const pruned = {{"[1,-1,-1]", "[3,-1,-1,-1,-1]"},     {"[2,-1,-1]", "[4,-1,-1,-1,-1]"},
+                        {"indices\":[0", "indices\":[0,0,0"}, {"[1.0,", "[1.0,0.0,0.0,"},
+                        {"left\":[1", "left\":[1,0,0"},       {"type\":[0", "type\":[0,0,0"},
+                        {"nodes\":\"3", "nodes\":\"5"}};
+  EXPECT_THAT(predicted(through("model.h5", load_bytes(xgboost_stumps(1, pruned))), {0, 2}, Kind::leaf),
+              ElementsAre(3, 4));
+  EXPECT_THAT(predicted(xgboost_stumps(1), {0, 2}, Kind::leaf), ElementsAre(1, 2));
 }
 
 TEST(Imported, TheBestRoundIsUsedOnRequest) {

@@ -1,6 +1,8 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
+#include <future>
 
 #include "io/models/support.hpp"
 
@@ -34,6 +36,82 @@ TEST(Saving, AFullDiskOrAKillLeavesTheEarlierFileWhole) {
   EXPECT_EQ(content_hash(load(path)), content_hash(earlier));
 }
 
+TEST(Saving, RemovesWhatAKilledSaveLeftButNotALiveOnesFile) {
+  Folder const folder;
+  detail::AtomicFile live(folder / "other");
+  EXPECT_EXIT(save_with_little_room(sample_model(), folder / "model.h5", [](int) { std::raise(SIGKILL); }),
+              testing::KilledBySignal(SIGKILL), "");
+  ASSERT_EQ(folder.entries(), 2);
+  save(sample_model(), folder / "model.h5");
+  live.write("whole");
+  live.commit();
+  EXPECT_EQ(detail::read_file(folder / "other"), "whole");
+  EXPECT_EQ(folder.entries(), 2);
+}
+
+TEST(Saving, TrustsOnlyTheAgeOfAnotherNodesTemporaryFile) {
+  Folder const folder;
+  std::string const theirs = folder / ".kermes-1-2.tmp", users = folder / ".kermes-notes.tmp";
+  for (auto const& path : {theirs, users}) detail::write_file(path, "text");
+  save(sample_model(), folder / "model.h5");
+  ASSERT_TRUE(fs::exists(theirs));
+  for (auto const& path : {theirs, users}) fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(2));
+  save(sample_model(), folder / "model.h5");
+  EXPECT_FALSE(fs::exists(theirs));
+  EXPECT_TRUE(fs::exists(users));
+}
+
+TEST(Saving, AFullDiskLeavesTheFileAroundAGroupWhole) {
+  Folder const folder;
+  save(sample_model(), folder / "ck.h5:/a");
+  std::string const before = detail::read_file(folder / "ck.h5");
+  EXPECT_EXIT(save_with_little_room(sample_model(), folder / "ck.h5:/b", SIG_IGN), testing::ExitedWithCode(3),
+              "cannot write");
+  EXPECT_EQ(detail::read_file(folder / "ck.h5"), before);
+}
+
+TEST(Saving, WritesThroughPipesDevicesAndLinksToNewFiles) {
+  Folder const folder;
+  Model const model = sample_model();
+  fs::create_symlink("new.h5", folder / "link.h5");
+  save(model, folder / "link.h5");
+  save(model, "/dev/null");
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
+  require_savable(model, folder / "pipe");
+  auto received = std::async(std::launch::async, [&] { return detail::read_file(folder / "pipe"); });
+  save(model, folder / "pipe");
+  EXPECT_EQ(received.get(), detail::read_file(folder / "new.h5"));
+}
+
+TEST(Saving, IsCheckedAheadWithTheSameErrors) {
+  Folder const folder;
+  detail::write_file(folder / "rows.csv", "1,2\n");
+  Model plain = load_bytes(xgboost_stumps(0)), linear = plain;
+  linear.parameters["linear_tree"] = "true";
+  for (char const* name : {"m.txt", "m.onnx", "m.json", "m.ubj", "m.json:/g", "absent/m.h5", "absent/m.h5:/g", ".",
+                           "rows.csv", "rows.csv:/g", "rows.csv/m.h5"}) {
+    try {
+      save(linear, folder / name);
+      ADD_FAILURE() << name;
+    } catch (Error const& error) {
+      EXPECT_ERROR(require_savable(linear, folder / name), error.what());
+    }
+  }
+  for (char const* name : {"m.h5", "m.json", "m.ubj", "m.h5:/g"}) require_savable(plain, folder / name);
+  EXPECT_EQ(folder.entries(), 1);
+}
+
+TEST(Saving, UbjIsUbjson) {
+  Folder const folder;
+  RandomModels models(5, true);
+  for (int i = 0; i < 20; ++i) {
+    Model const model = models.next();
+    save(model, folder / "model.ubj");
+    EXPECT_EQ(to_bytes(load(folder / "model.ubj")), to_bytes(through("model.json", model)));
+  }
+  EXPECT_THAT(detail::read_file(folder / "model.ubj"), testing::StartsWith("{L"));
+}
+
 TEST(Saving, KeepsLinksAndPermissions) {
   Folder const folder;
   save(first_rounds(sample_model(), 1), folder / "real.h5");
@@ -63,6 +141,22 @@ TEST(Loading, SaysWhatTheFileIs) {
   EXPECT_ERROR(load_bytes(std::string(144, '\0') + "reg:squarederror gbtree"), "old binary format; convert it");
   EXPECT_ERROR(load_bytes("{\"a\":1}"), "not an XGBoost model");
   EXPECT_EQ(load_bytes("\xef\xbb\xbf\n" + xgboost_stumps(2)).rounds(), 2);
+}
+
+TEST(Loading, NamesOtherLibrariesFormatsAndWhatCanBeDone) {
+  std::string const pickle = "\x80\x04\x95" + std::string(8, '\0');
+  EXPECT_ERROR(load_bytes(pickle + "xgboost.sklearn gbtree"), "joblib.load(FILE).save_model('model.json')");
+  EXPECT_ERROR(load_bytes(pickle + "lightgbm.sklearn"), "getattr(m, 'booster_', m).save_model");
+  EXPECT_ERROR(load_bytes(pickle + "sklearn.ensemble._forest"),
+               "scikit-learn model, which Kermes can neither read nor");
+  EXPECT_ERROR(load_bytes(pickle + "sklearn.pipeline xgboost.sklearn"), "Pipeline");
+  EXPECT_ERROR(load_bytes("x\x5e...."), "joblib");
+  EXPECT_ERROR(load_bytes("CBM1...."), "CatBoost model (.cbm), which Kermes can neither read nor convert");
+  EXPECT_ERROR(load_bytes(R"({"features_info":{},"oblivious_trees":[]})"), "CatBoost model in JSON");
+  EXPECT_ERROR(load_bytes("\x08\x08\x12\x08skl2onnx"), "ONNX");
+  EXPECT_ERROR(load_bytes("<?xml?><PMML>"), "PMML");
+  EXPECT_ERROR(load_bytes(R"({"name":"tree","max_feature_idx":1,"tree_info":[]})"), "LightGBM's dump_model");
+  EXPECT_ERROR(load_bytes("booster[0]:\n0:leaf=1\n"), "XGBoost's dump_model");
 }
 
 }  // namespace

@@ -105,6 +105,7 @@ class RandomModels {
     feature.name = detail::text("ρ \"true\", NaN\\", index);
     feature.categorical = below(3) == 0;
     if (feature.categorical) feature.categories = {"ß", "", "null"};
+    feature.is_double = !exportable_ && !feature.categorical && below(2);
   }
 
   void describe(Model& model) {
@@ -119,11 +120,15 @@ class RandomModels {
     model.parameters = {{"eta", "0.1"}, {"seed", detail::text(below(100))}};
     model.objective_state = {number(), 1e-300};
     model.note = "made at random";
+    model.averages_rounds = below(2);
+    if (below(2)) model.best_score = number();
+    if (below(2)) model.missing_values = {-999, 1e300};
+    if (below(2)) model.data_options = {{"weight", "w"}};
     if (below(2)) model.validity = {{number(), 4}, {0, -1, -1, 1}, {0, 255}, 9};
   }
 
   Tree tree(Model const& model, int output, int width) {
-    Tree tree{output, width, {Node()}, {}, {}, {}};
+    Tree tree{output, width, {Node()}, {}, {}, {}, {}};
     bool const linear = !exportable_ && below(3) == 0;
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       Node node;
@@ -134,6 +139,8 @@ class RandomModels {
         end(model, linear, tree, node);
       tree.nodes[i] = node;
     }
+    if (!exportable_ && below(2)) tree.leaf_ids.resize((tree.nodes.size() + 1) / 2);
+    for (std::int32_t& id : tree.leaf_ids) id = below(100);
     return tree;
   }
 
@@ -148,6 +155,7 @@ class RandomModels {
       tree.category_sets.emplace_back(below(3), std::uint32_t(random_()));
     } else {
       node.threshold = below(10) > 0 ? number() : float(2 * below(2) - 1) * std::numeric_limits<float>::infinity();
+      if (model.features[node.feature].is_double) node.threshold += 1e-12;
     }
   }
 

@@ -86,5 +86,30 @@ TEST(Xgboost, ExportRefusesWhatXgboostLacks) {
   EXPECT_ERROR(through("model.json", zeroed), "zero is missing");
 }
 
+TEST(Xgboost, ExportRefusesWhatFloat32OrNanCannotHold) {
+  Model fine = load_bytes(xgboost_stumps(1)), marked = fine;
+  fine.features[0].is_double = true;
+  marked.missing_values = {-999};
+  EXPECT_ERROR(through("model.json", fine), "need doubles");
+  EXPECT_ERROR(through("model.ubj", marked), "-999 stands for a missing value");
+  EXPECT_ERROR(through("model.json", load_bytes(lightgbm_stump({{"threshold=1", "threshold=1e40"}}))), "past float32");
+
+  Model times = load_bytes(lightgbm_stump({{"threshold=1", "threshold=1700000010.5"}}));
+  EXPECT_EQ(through("model.json", times).trees[0].nodes[0].threshold, 1700000128);
+  times.trees.push_back(times.trees[0]);
+  times.round_ends.push_back(2);
+  times.trees[1].nodes[0].threshold += 20;
+  EXPECT_ERROR(through("model.json", times), "which are one float32");
+}
+
+TEST(Xgboost, KeepsTheWrappersMissingValue) {
+  auto const markers = [](std::string const& value) {
+    return stump_with("attributes\":{", R"(attributes":{"scikit_learn":"{\"missing\": )" + value + "}\"")
+        .missing_values;
+  };
+  EXPECT_THAT(markers("-999.9"), ElementsAre(-999.9));
+  EXPECT_THAT(markers("NaN"), ElementsAre());
+}
+
 }  // namespace
 }  // namespace kermes::model_tests

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, variant, version, which, working_dir
+from spack.package import conflicts, depends_on, requires, variant, version, which, working_dir
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
@@ -18,6 +18,7 @@ class Kermes(CMakePackage, CudaPackage):
     variant("openmp", default=True, description="Run on the host with OpenMP")
     variant("mpi", default=True, description="Train across ranks with MPI")
     variant("fortran", default=True, description="Build the Fortran module")
+    variant("netcdf", default=True, description="Let the command read NetCDF data")
     variant("shared", default=True, description="Build shared libraries")
 
     depends_on("c", type="build")
@@ -28,13 +29,16 @@ class Kermes(CMakePackage, CudaPackage):
     depends_on("nlohmann-json@3.10:", type="build")
     depends_on("hdf5@1.10.7:")
     depends_on("hdf5~mpi", when="~mpi")
+    depends_on("netcdf-c", when="+netcdf")
     depends_on("mpi", when="+mpi")
     depends_on("kokkos@3.4:")
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos+pic", when="+shared")
     depends_on("kokkos-kernels")
 
-    depends_on("kokkos@4.1:+cuda+cuda_lambda", when="+cuda")
+    depends_on("kokkos@4.1:+cuda", when="+cuda")
+    # Kokkos 5 always has lambdas, and no such variant.
+    requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
     depends_on("kokkos+wrapper", when="+cuda %cxx=gcc")
     depends_on("kokkos-kernels+cuda", when="+cuda")
     for arch in CudaPackage.cuda_arch_values:
@@ -51,6 +55,7 @@ class Kermes(CMakePackage, CudaPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("KERMES_FORTRAN", "fortran"),
             self.define_from_variant("KERMES_MPI", "mpi"),
+            self.define_from_variant("KERMES_NETCDF", "netcdf"),
             self.define("HDF5_PREFER_PARALLEL", self.spec.satisfies("^hdf5+mpi")),
             self.define("KERMES_EXAMPLES", False),
             self.define("KERMES_TESTS", False),

@@ -1,0 +1,123 @@
+#include <cmath>
+#include <fstream>
+#include <kermes/detail/numerics/random.hpp>
+#include <kermes/forest.hpp>
+#include <kermes/io.hpp>
+
+#include "backend/memory.hpp"
+#include "support/errors.hpp"
+
+namespace kermes {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using testing::DoubleNear;
+using testing::Pointwise;
+
+template <class T = double>
+std::vector<double> shap_of(Model const& model, std::vector<double> const& rows) {
+  Forest<Exec> const forest(Exec(), model);
+  auto const x = detail::to_device(Exec(), "kermes::x", rows);
+  auto const count = std::int64_t(rows.size()) / forest.features();
+  auto const out = detail::make_table<T>(Exec(), "kermes::out", count, forest.columns(Kind::shap));
+  predict(Exec(), forest, strided_matrix(x.data(), count, forest.features(), forest.features(), 1), out, Kind::shap);
+  auto const values = detail::to_host(Exec(), out);
+  return {values.begin(), values.end()};
+}
+
+TEST(Shap, AgreesWithXGBoost) {
+  for (std::string const name : {"categories", "classes", "deep", "vector-leaves"}) {
+    Model const model = load("tests/runtime/prediction/recorded/" + name + ".json");
+    std::size_t const features = model.features.size();
+    std::ifstream file("tests/runtime/prediction/recorded/" + name + ".txt");
+    std::vector<double> rows;
+    std::vector<double> expected;
+    for (std::string word; file >> word;) {
+      bool const is_input = (rows.size() + expected.size()) % (features + model.margins() * (features + 1)) < features;
+      (is_input ? rows : expected).push_back(std::stod(word));
+    }
+    ASSERT_EQ(rows.size(), 12 * features);
+    EXPECT_THAT(shap_of(model, rows), Pointwise(DoubleNear(2e-6), expected)) << name;
+    EXPECT_THAT(shap_of<float>(model, rows), Pointwise(DoubleNear(1e-5), expected)) << name;
+  }
+}
+
+constexpr int features = 10;
+
+/// One long spine that tests each feature many times, and that a row of 0.5s follows to the end.
+Model spine(int depth) {
+  detail::Random const random(depth, 0, detail::Purpose::rows);
+  Tree tree;
+  tree.nodes.resize(2 * depth + 1);
+  tree.nodes[0].cover = 1;
+  int at = 0;
+  auto const make_leaf = [&](int node) {
+    tree.nodes[node].left = int(tree.leaf_values.size());
+    tree.leaf_values.push_back(float(random.uniform(1000 + node)));
+  };
+  for (int level = 0; level < depth; ++level) {
+    Node& node = tree.nodes[at];
+    node.feature = int(random.bits(level) % features);
+    node.threshold = float(random.uniform(500 + level));
+    node.left = 2 * level + 1;
+    at = node.left + int(node.threshold <= 0.5);
+    int const other = 2 * node.left + 1 - at;
+    tree.nodes[other].cover = level == 3 ? 0 : node.cover / 50;
+    tree.nodes[at].cover = node.cover - tree.nodes[other].cover;
+    make_leaf(other);
+  }
+  make_leaf(at);
+  Model model;
+  model.features.resize(features);
+  model.outputs.resize(1);
+  model.intercepts = {2};
+  model.objective = "reg:squarederror";
+  model.trees = {tree};
+  model.round_ends = {1};
+  return model;
+}
+
+double expectation(Tree const& tree, int at, std::vector<double> const& row, unsigned known) {
+  Node const& node = tree.nodes[at];
+  if (node.is_leaf()) return tree.leaf_values[node.left];
+  if ((known >> node.feature & 1) != 0)
+    return expectation(tree, node.left + int(row[node.feature] >= node.threshold), row, known);
+  double sum = 0;
+  for (int const child : {node.left, node.left + 1})
+    sum += tree.nodes[child].cover * expectation(tree, child, row, known);
+  return sum / node.cover;
+}
+
+std::vector<double> by_all_subsets(Tree const& tree, std::vector<double> const& row) {
+  std::vector<double> values(features);
+  for (unsigned known = 0; known + 1 < 1U << features; ++known) {
+    int const size = __builtin_popcount(known);
+    double const weight = std::tgamma(size + 1) * std::tgamma(features - size) / std::tgamma(features + 1);
+    for (int j = 0; j < features; ++j)
+      values[j] += weight * (expectation(tree, 0, row, known | 1U << j) - expectation(tree, 0, row, known));
+  }
+  values.push_back(2 + expectation(tree, 0, row, 0));
+  return values;
+}
+
+TEST(Shap, IsTheShapleyValueAtAnyDepth) {
+  std::vector<double> row(features, 0.5);
+  for (int const depth : {0, 1, 18, 21, 150}) {
+    for (double const first : {0.5, 0.4, 0.9}) {
+      row[0] = first;
+      EXPECT_THAT(shap_of(spine(depth), row), Pointwise(DoubleNear(1e-11), by_all_subsets(spine(depth).trees[0], row)))
+          << depth;
+    }
+  }
+}
+
+TEST(Shap, RefusesLinearLeavesAndMissingCovers) {
+  Model model = spine(1);
+  model.trees[0].nodes[0].cover = 0;
+  EXPECT_ERROR(shap_of(model, std::vector<double>(features)), "need the cover");
+  model.trees[0].linear_leaves.assign(2, {{0}, {1, 1}});
+  EXPECT_ERROR(shap_of(model, std::vector<double>(features)), "linear leaves");
+}
+
+}  // namespace
+}  // namespace kermes

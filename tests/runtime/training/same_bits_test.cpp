@@ -1,0 +1,87 @@
+#include <filesystem>
+#include <kermes/io.hpp>
+
+#include "support/expected_hashes.hpp"
+#include "support/scenarios.hpp"
+
+namespace kermes::test {
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+class SameBits : public testing::TestWithParam<Scenario> {};
+
+// same_files.sh sets KERMES_MODEL_FOLDER, and compares the files.
+void save_if_asked(Model const& model, char const* backend, std::string const& scenario) {
+  if (char const* const folder = std::getenv("KERMES_MODEL_FOLDER")) {
+    std::filesystem::create_directories(std::filesystem::path(folder) / backend);
+    save(model, std::filesystem::path(folder) / backend / (scenario + ".h5"));
+  }
+}
+
+TEST_P(SameBits, MeetsTheExpectedHash) {
+  Model const model = trained(GetParam().problem(), GetParam().parameters);
+  expect_hash(GetParam().name, model);
+  save_if_asked(model, "default", GetParam().name);
+}
+
+TEST(SameBitsAnyway, OnTheHostBesideADevice) {
+  if (std::is_same_v<Device, Host>) GTEST_SKIP() << "this build has no device";
+  for (Scenario const& scenario : scenarios()) {
+    Problem const problem = scenario.problem();
+    Model const model = trained<Host>(problem, scenario.parameters);
+    expect_hash(scenario.name, model);
+    EXPECT_EQ(predicted(model, problem), predicted(Forest(Host(), model), problem)) << scenario.name;
+    save_if_asked(model, "host", scenario.name);
+  }
+}
+
+TEST_P(SameBits, GoesOnFromAModelAsIfNeverStopped) {
+  Parameters parameters = GetParam().parameters;
+  int const rounds = std::exchange(parameters.num_round, 1);
+  Problem const problem = GetParam().problem();
+  TrainOptions<Device> options;
+  options.from = trained<Host>(problem, parameters);
+  parameters.num_round = rounds - 1;
+  expect_hash(GetParam().name, train(Device(), Placed(problem).data, parameters, options));
+  if constexpr (!std::is_same_v<Device, Host>) {
+    TrainOptions<Host> on_host;
+    on_host.from = trained(problem, parameters);
+    parameters.num_round = 1;
+    expect_hash(GetParam().name, train(Host(), Placed<Host>(problem).data, parameters, on_host));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, SameBits, testing::ValuesIn(scenarios()), [](auto const& info) { return info.param.name; });
+
+TEST(SameBitsAnyway, WithIdsTheOrderOfRowsDoesNotMatter) {
+  Parameters const parameters{{"subsample", "0.5"}, {"num_round", "2"}};
+  Problem const problem = regression(70'000);
+  Problem reversed = changed(problem, [&](Problem& p, std::size_t row) {
+    std::size_t const source = p.rows() - 1 - row;
+    for (int column = 0; column < p.columns; ++column) p.at(row, column) = problem.at(source, column);
+    p.y[row] = problem.y[source];
+    p.ids.push_back(std::int64_t(source));
+  });
+  EXPECT_EQ(content_hash(trained(problem, parameters)), content_hash(trained(reversed, parameters)));
+}
+
+TEST(SameBitsAnyway, SparseAndDenseRowsGiveOneModel) {
+  for (Problem problem : {sparse(), plain()}) {
+    problem.sparse = true;
+    Model const model = trained(problem, {{"num_round", "3"}});
+    Numbers const from_sparse = predicted(model, problem);
+    problem.sparse = false;
+    EXPECT_EQ(content_hash(model), content_hash(trained(problem, {{"num_round", "3"}})));
+    EXPECT_EQ(from_sparse, predicted(model, problem));
+  }
+}
+
+TEST(SameBitsAnyway, TheHistogramBudgetChangesNothing) {
+  Problem const problem = with_categories(regression(5000, 40), 4, 30);
+  EXPECT_EQ(content_hash(trained(problem, {{"max_depth", "8"}, {"num_round", "2"}})),
+            content_hash(trained(problem, {{"max_depth", "8"}, {"num_round", "2"}, {"max_histogram_mib", "1"}})));
+}
+
+}  // namespace
+}  // namespace kermes::test

@@ -1,1 +1,0 @@
-kermes_test(shap KOKKOS SOURCES shap_test.cpp)
