@@ -3,19 +3,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/packages.sh
-install_missing git clang-format shellcheck python3-venv doxygen
+install_missing git clang-format shellcheck doxygen
 
-tools=build/python-tools
-if [ ! -x $tools/bin/mypy ]; then
-  /usr/bin/python3 -m venv $tools
-  $tools/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0
-fi
+# mypy needs the types of the package's dependencies.
+tools=build/python-env
+tests/io/python/environment.sh
 
 each() { git ls-files -z -- "${@:2}" | xargs -0 --no-run-if-empty sh -c "$1"' "$@"' sh; }
 
 each 'clang-format --dry-run --Werror' '*.cpp' '*.hpp' '*.c' '*.h'
 each 'shellcheck --external-sources' '*.sh' .ci/run
-each "$tools/bin/ruff check --quiet" '*.py'
-each "$tools/bin/ruff format --check --quiet" '*.py'
-each "$tools/bin/mypy" '*.py' ':!tests'
+each "$tools/bin/ruff check --quiet" '*.py' '*.pyi'
+each "$tools/bin/ruff format --check --quiet" '*.py' '*.pyi'
+each "$tools/bin/mypy --cache-dir build/mypy" '*.py' '*.pyi' ':!tests'
 KERMES_REFERENCE=build/reference doxygen cmake/Doxyfile

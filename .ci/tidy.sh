@@ -6,7 +6,8 @@ source cmake/packages.sh
 install_missing clang-tidy libomp-dev jq
 
 # Only configured: its joined translation units spare most parses of Kokkos and GoogleTest.
-cmake --preset release -B build/tidy -DCMAKE_UNITY_BUILD=ON --log-level=WARNING >/dev/null
+cmake --preset release -B build/tidy -DCMAKE_UNITY_BUILD=ON -DKERMES_PYTHON=ON \
+  -DPython_EXECUTABLE="$PWD/build/python-env/bin/python" --log-level=WARNING >/dev/null
 
 # build/ remakes an object whenever its source, a header or a flag changes.
 tidy() {

@@ -1,5 +1,5 @@
 kermes_part(communicator LAYER algorithms SOURCES collectives/communicator.cpp)
-kermes_part(backend LAYER algorithms KOKKOS SOURCES backend/caller_kernel.cpp backend/sort.cpp)
+kermes_part(backend LAYER algorithms KOKKOS SOURCES backend/host_threads.cpp backend/sort.cpp)
 kermes_part(occupancy LAYER algorithms KOKKOS SOURCES surrogate/occupancy.cpp)
 kermes_part(losses LAYER algorithms KOKKOS
             SOURCES numerics/exact_sums.cpp objectives/bound_objective.cpp objectives/huber.cpp objectives/labels.cpp

@@ -8,7 +8,7 @@ endforeach()
 
 # Builds all that `cmake --install` needs, and no test.
 add_custom_target(kermes_installed)
-foreach(target IN ITEMS kermes kermes_fortran kermes_command)
+foreach(target IN ITEMS kermes kermes_fortran kermes_command kermes_python)
   if(TARGET ${target})
     add_dependencies(kermes_installed ${target})
   endif()

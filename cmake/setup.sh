@@ -7,14 +7,7 @@ dependencies=$PWD/build/dependencies
 
 # Debian's binary Kokkos has no OpenMP, so both libraries come from the source package of Trilinos.
 fetch_trilinos() {
-  mkdir -p apt/lists/partial apt/parts
-  # shellcheck disable=SC2016
-  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' \
-    "Origin: $(. /etc/os-release && echo "${NAME%% *}")" | sort -u >apt/sources.list
-  local apt=(apt-get -qq -oDir::Etc::SourceList="$PWD/apt/sources.list" -oDir::Etc::SourceParts="$PWD/apt/parts"
-    -oDir::State::Lists="$PWD/apt/lists" -oDir::Cache="$PWD/apt" -oAPT::Sandbox::User="$(id -un)")
-  "${apt[@]}" update
-  "${apt[@]}" source --tar-only trilinos
+  download_source trilinos
   tar -xf trilinos_*.orig.tar.* --strip-components=2 --wildcards --no-wildcards-match-slash \
     '*/packages/kokkos' '*/packages/kokkos-kernels'
 }
@@ -28,7 +21,6 @@ install_project() {
 
 build_kokkos() (
   echo "Building Kokkos and Kokkos Kernels with OpenMP into build/dependencies (log: build/dependencies.log)"
-  [ -n "$(apt-get indextargets)" ] || as_root apt-get update -qq
   rm -rf build/sources && mkdir -p build/sources && cd build/sources
   fetch_trilinos
   install_project kokkos -DKokkos_ENABLE_OPENMP=ON >../dependencies.log

@@ -4,6 +4,7 @@
 
 #include "backend/device_launch.hpp"
 #include "backend/host_scratch.hpp"
+#include "backend/host_threads.hpp"
 #include "backend/memory.hpp"
 #include "backend/region.hpp"
 #include "backend/tuning.hpp"
@@ -17,7 +18,9 @@ namespace kermes::detail {
 /// launch. Then it helps with the others' ranges.
 template <class Exec, class Task>
 void for_each_host_task(Exec const& exec, char const* label, std::int64_t count, Task const& task) {
-  if (count == 1 || !can_launch_from_this_thread<Exec>()) {
+  bool const through_kokkos = can_launch_from_this_thread<Exec>();
+  int const threads = through_kokkos ? exec.concurrency() : chosen_host_threads();
+  if (count == 1 || (threads == 1 && !through_kokkos)) {
     for (std::int64_t i = 0; i < count; ++i) task(i);
     return;
   }
@@ -26,18 +29,22 @@ void for_each_host_task(Exec const& exec, char const* label, std::int64_t count,
     std::atomic<std::int64_t> next;
     std::int64_t end;
   } ranges[max_ranges];
-  int const threads = exec.concurrency(), used = min(threads, max_ranges);
+  int const used = min(threads, max_ranges);
   for (int r = 0; r < used; ++r) {
     ranges[r].next.store(count * r / used, std::memory_order_relaxed);
     ranges[r].end = count * (r + 1) / used;
   }
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, threads, Kokkos::ChunkSize(1)), [&](int thread) {
+  auto const work = [&](int thread) {
     for (int step = 0; step < used; ++step) {
       Range& range = ranges[(thread + step) % used];
       while (range.next.load(std::memory_order_relaxed) < range.end)
         if (std::int64_t const i = range.next.fetch_add(1, std::memory_order_relaxed); i < range.end) task(i);
     }
-  });
+  };
+  if (through_kokkos)
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(exec, 0, threads, Kokkos::ChunkSize(1)), work);
+  else
+    run_on_chosen_threads([](void const* call, int thread) { (*static_cast<decltype(&work)>(call))(thread); }, &work);
 }
 
 /// Calls body(i) for each i below count. With `Vectorized`, a host runs it with its widest vectors.

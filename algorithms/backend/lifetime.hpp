@@ -37,4 +37,12 @@ Exec separate_instance() {
     return Exec();
 }
 
+/// An instance on a stream of the caller's. The default instance is ordered with stream 0.
+inline Kokkos::DefaultExecutionSpace instance_on_stream([[maybe_unused]] std::uintptr_t stream) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (stream != 0) return Kokkos::Cuda(reinterpret_cast<cudaStream_t>(stream));
+#endif
+  return {};
+}
+
 }  // namespace kermes::detail

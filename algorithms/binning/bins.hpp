@@ -155,7 +155,7 @@ struct BinSparseRow {
       int const source = x.column_of(entry_column(x.raw, entry));
       std::uint32_t const column = column_of_source[source];
       std::uint32_t bin[] = {0};
-      auto const value = [&](int) { return x.scaled(source, x.unmarked(entry_value(x.raw, entry))); };
+      auto const value = [&](int) { return x.scaled(source, x.stored(entry)); };
       if (column != no_column) bins.find_bins(bins.columns[column], value, bin);
       bool const is_present = column != no_column && int(bin[0]) < bins.columns[column].bins;
       bins.entry_columns[entry - base] = is_present ? column : no_column;

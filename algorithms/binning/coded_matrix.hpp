@@ -44,13 +44,18 @@ struct CodedMatrix {
   /// Calls use(read), where read(row) gives a dense column's unmarked value.
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void with_column(int column, Use const& use) const {
-    if (!is_plain()) return use([&](std::int64_t row) { return unmarked(dense_value(raw, row, column)); });
+    if (!is_plain()) return use([&](std::int64_t row) { return unmarked(column, dense_value(raw, row, column)); });
     float const* const values = static_cast<float const*>(raw.values) + column * raw.column_stride;
     use([values, stride = raw.row_stride](std::int64_t row) { return values[row * stride]; });
   }
 
+  /// A sparse entry's unmarked value.
+  KOKKOS_FORCEINLINE_FUNCTION double stored(std::int64_t entry) const {
+    return unmarked(int(entry_column(raw, entry)), entry_value(raw, entry));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION double at(std::int64_t row, int feature) const {
-    double const value = unmarked(value_at(raw, row, feature, not_a_number()));
+    double const value = unmarked(feature, value_at(raw, row, feature, not_a_number()));
     return is_nan(value) ? value : coded(column_of(feature), value);
   }
 };
@@ -70,7 +75,7 @@ struct VisitRuns {
     if (x.raw.form == Matrix::Form::sparse) {
       for (std::int64_t entry = first_entry(x.raw, item), end = first_entry(x.raw, item + 1); entry < end; ++entry)
         if (int const column = x.column_of(entry_column(x.raw, entry)); column >= columns.begin && column < columns.end)
-          visit(x, column, item, item + 1, [&](std::int64_t) { return x.unmarked(entry_value(x.raw, entry)); });
+          visit(x, column, item, item + 1, [&](std::int64_t) { return x.stored(entry); });
       return;
     }
     int const width = columns.end - columns.begin, column = columns.begin + int(item % width);

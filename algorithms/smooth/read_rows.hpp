@@ -43,7 +43,7 @@ struct ReadSmoothRows {
     bool const counts = weights(row) > 0;
     for (int at = 0; at < table.weight_column(); ++at) {
       SourceColumn const& source = sources(at);
-      double const raw = at < table.inputs ? unmarked(value_at(x, row, source.column, not_a_number()))
+      double const raw = at < table.inputs ? unmarked(source.column, value_at(x, row, source.column, not_a_number()))
                                            : dense_value(y, row, source.column);
       Flaw const flaw = counts ? flaw_of(source, raw, table.values != nullptr) : Flaw::none;
       if (flaw != Flaw::none) raise_to(&first_flaws(at), flaw_kinds * (x.rows - row) + int(flaw));

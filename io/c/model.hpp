@@ -6,6 +6,7 @@
 
 #include "backend/current_device.hpp"
 #include "c/barrier.hpp"
+#include "c/lifetime.hpp"
 #include "prediction/packed_forest.hpp"
 #include "prediction/smooth_packer.hpp"
 #include "surrogate/validity_tables.hpp"
@@ -62,8 +63,6 @@ struct StridedRow {
   std::int64_t stride;
   KOKKOS_FUNCTION T operator[](int feature) const { return first[feature * stride]; }
 };
-
-void start_kokkos_unless_running();
 
 /// Calls work(exec) with the host's default instance, and lets no exception pass.
 template <class Work>

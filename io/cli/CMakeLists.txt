@@ -1,5 +1,4 @@
-find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
+kermes_require(CLI11 2 DEBIAN libcli11-dev CONDA cli11 SPACK cli11 WITHOUT KERMES_COMMAND)
 find_package(Threads REQUIRED)
 
 kermes_objects(cli LAYER io LINK CLI11::CLI11 HDF5::HDF5 nlohmann_json::nlohmann_json Threads::Threads
@@ -12,8 +11,11 @@ kermes_objects(cli_engine LAYER io KOKKOS SOURCES engine.cpp)
 target_compile_options(kermes_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(kermes_cli_engine PRIVATE $<$<CONFIG:Release>:-O1>)
 
-add_executable(kermes_command $<TARGET_OBJECTS:kermes_cli> $<TARGET_OBJECTS:kermes_cli_engine>
-                              $<TARGET_OBJECTS:kermes_tables>)
+add_executable(kermes_command $<TARGET_OBJECTS:kermes_cli> $<TARGET_OBJECTS:kermes_cli_engine>)
 set_target_properties(kermes_command PROPERTIES OUTPUT_NAME kermes)
-target_link_libraries(kermes_command PRIVATE Kermes::kermes Threads::Threads)
-install(TARGETS kermes_command)
+target_link_libraries(kermes_command PRIVATE kermes_front_end kermes_netcdf Threads::Threads)
+if(SKBUILD)
+  install(TARGETS kermes_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+else()
+  install(TARGETS kermes_command)
+endif()

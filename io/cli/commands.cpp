@@ -10,6 +10,7 @@
 #include "cli/report.hpp"
 #include "parameters/number_text.hpp"
 #include "parameters/objective_names.hpp"
+#include "table/names.hpp"
 
 namespace kermes::cli {
 
@@ -20,12 +21,6 @@ detail::Schema schema_of(Model const& model) {
   detail::Schema schema{model.features, model.outputs, model.classes};
   schema.label_first = model.lightgbm_inputs;
   return schema;
-}
-
-Labels labels_of(std::string const& objective, int num_class) {
-  if (objective.rfind("binary:", 0) == 0) return Labels::two_classes;
-  if (objective.rfind("multi:", 0) == 0) return num_class > 0 ? Labels::numbered_classes : Labels::classes;
-  return Labels::numbers;
 }
 
 namespace {
@@ -57,8 +52,8 @@ detail::DataTable read_labelled_rows(Model& model, Options const& typed, Engine 
   Options const options = with_remembered(typed, model);
   add_missing_values(options, model.missing_values);
   detail::Schema const known = schema_of(model);
-  Labels const labels = model.classes.empty() ? labels_of(model.objective, model.margins()) : Labels::classes;
-  return read_rows(options.data, labels, detail::is_ranking(model.objective), &known, options, engine);
+  return read_rows(options.data, detail::labels_of(model), detail::is_ranking(model.objective), &known, options,
+                   engine);
 }
 
 void require_no_parameters(Options const& options, char const* command) {

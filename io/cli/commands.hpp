@@ -18,7 +18,6 @@ void inspect(Options const& options);
 detail::Schema schema_of(Model const& model);
 
 /// How an objective's labels are read.
-detail::Labels labels_of(std::string const& objective, int num_class);
 
 /// Reads this rank's share, and prints any warnings.
 detail::DataTable read_rows(std::string const& path, detail::Labels labels, bool ranking, detail::Schema const* known,

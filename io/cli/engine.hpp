@@ -1,16 +1,11 @@
 #pragma once
 
-#include <kermes/parameters.hpp>
-
+#include "jobs/jobs.hpp"
 #include "table/table.hpp"
 
 namespace kermes::cli {
 
-struct Measure {
-  std::string set;
-  std::string metric;
-  double value = 0;
-};
+using jobs::Measure;
 
 /// A finished round, as the command sees it.
 struct Round {

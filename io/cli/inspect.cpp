@@ -9,13 +9,16 @@
 #include "cli/graphviz.hpp"
 #include "cli/output.hpp"
 #include "cli/report.hpp"
+#include "formats/node_labels.hpp"
 #include "parameters/nearest_name.hpp"
 #include "parameters/number_text.hpp"
 
 namespace kermes::cli {
 namespace {
 
+using detail::feature_name;
 using detail::listed;
+using detail::scaled_name;
 using detail::shortest_text;
 using detail::text;
 
@@ -176,12 +179,7 @@ std::string summary(Model const& model) {
 }
 
 std::string importance_csv(Model const& model, std::string const& measure) {
-  static std::map<std::string, Importance> const measures = {{"weight", Importance::weight},
-                                                             {"gain", Importance::gain},
-                                                             {"cover", Importance::cover},
-                                                             {"total_gain", Importance::total_gain},
-                                                             {"total_cover", Importance::total_cover}};
-  std::vector<double> const values = importances(model, measures.at(measure));
+  std::vector<double> const values = importances(model, detail::importance_named(measure));
   std::string csv = "feature," + measure + '\n';
   for (std::size_t j = 0; j < values.size(); ++j)
     csv += csv_cell(feature_name(model, j)) + ',' + shortest_text(values[j]) + '\n';

@@ -7,9 +7,9 @@
 #include "cli/progress.hpp"
 #include "cli/remembered.hpp"
 #include "cli/stop_signals.hpp"
-#include "parameters/nearest_name.hpp"
 #include "parameters/objective_names.hpp"
 #include "table/agreement.hpp"
+#include "table/names.hpp"
 
 namespace kermes::cli {
 namespace {
@@ -38,18 +38,15 @@ Parameters parameters_for(Options const& options, std::optional<Model> const& fr
 
 void read_training_rows(TrainingJob& job, Options const& options, Engine const& engine) {
   Parameters& parameters = job.parameters;
-  detail::Labels const labels = labels_of(parameters.objective, parameters.num_class);
+  detail::Labels const labels = detail::labels_of(parameters.objective, parameters.num_class);
   detail::Schema const known = job.from ? schema_of(*job.from) : detail::Schema();
   bool const ranking = detail::is_ranking(parameters.objective);
   job.rows = read_rows(options.data, labels, ranking, job.from ? &known : nullptr, options, engine);
 
-  int const found = job.rows.class_count;
-  if (labels == detail::Labels::classes) {
-    if (found < 2) fail(options.data, ": ", parameters.objective, " needs one label column with two or more classes");
-    parameters.num_class = found;
-  } else if (labels == detail::Labels::numbered_classes && found > 0 && found != parameters.num_class) {
-    fail(options.data, ": num_class is ", parameters.num_class, ", but the labels are ",
-         detail::listed(job.rows.schema.classes), "; leave it out");
+  try {
+    detail::adopt_class_count(parameters, job.rows);
+  } catch (Error const& error) {
+    fail(options.data, ": ", error.what());
   }
   for (std::string const& path : options.valid) {
     std::string const name = options.valid.size() > 1 ? path : "valid";

@@ -6,9 +6,12 @@
 namespace kermes::detail {
 namespace {
 
-constexpr char const* no_way = ", which Kermes can neither read nor convert; train a new model on the same rows";
 constexpr char const* from_xgboost = "joblib.load(FILE).save_model('model.json')";
 constexpr char const* from_lightgbm = "m = joblib.load(FILE); getattr(m, 'booster_', m).save_model('model.txt')";
+
+std::string through_python(char const* fitted) {
+  return text("; convert it with Kermes's Python package: kermes.from_model(", fitted, ").save('model.h5')");
+}
 
 struct Head {
   std::string_view bytes;
@@ -23,20 +26,20 @@ struct Head {
 [[noreturn]] void refuse_pickle(Head head) {
   constexpr char const* is = "it is a Python pickle or joblib file";
   if (head.has("sklearn.pipeline"))
-    fail(is, " of a scikit-learn Pipeline. Kermes cannot run its steps. If the last is an XGBoost or LightGBM model, ",
-         "save it in Python with joblib.load(FILE)[-1].save_model('model.json') or ",
-         "joblib.load(FILE)[-1].booster_.save_model('model.txt'), and give that the transformed rows");
+    fail(is, " of a scikit-learn Pipeline. Kermes cannot run its steps. If the last is a model of trees",
+         through_python("joblib.load(FILE)[-1]"), ", and give that the transformed rows");
   if (head.has("xgboost.")) fail(is, " of an XGBoost model; convert it in Python: ", from_xgboost);
   if (head.has("lightgbm.")) fail(is, " of a LightGBM model; convert it in Python: ", from_lightgbm);
-  if (head.has("catboost.")) fail(is, " of a CatBoost model", no_way);
-  if (head.has("sklearn.") && !head.has("sklearn.model_selection")) fail(is, " of a scikit-learn model", no_way);
-  fail(is, ". If it holds an XGBoost model m, convert it in Python with m.save_model('model.json'); if a LightGBM ",
-       "one, with getattr(m, 'booster_', m).save_model('model.txt'). Other models cannot be converted");
+  char const* const of = head.has("catboost.")  ? " of a CatBoost model"
+                         : head.has("sklearn.") ? " of a scikit-learn model"
+                                                : "";
+  fail(is, of, through_python("joblib.load(FILE)"));
 }
 
 void refuse_other_json(Head head) {
   if (head.has("\"learner\"")) return;
-  if (head.has("\"features_info\"") || head.has("\"oblivious_trees\"")) fail("it is a CatBoost model in JSON", no_way);
+  if (head.has("\"features_info\"") || head.has("\"oblivious_trees\""))
+    fail("it is a CatBoost model in JSON", through_python("catboost.CatBoost().load_model(FILE, 'json')"));
   if (head.has("\"tree_info\"") && head.has("\"max_feature_idx\""))
     fail("it is JSON from LightGBM's dump_model, which LightGBM cannot load either; write the model with ",
          "booster.save_model('model.txt')");
@@ -49,21 +52,22 @@ void refuse_other_json(Head head) {
                    "c}](")) ||
       head.starts("ccopy_reg"))
     refuse_pickle(head);
-  if (head.starts("CBM1")) fail("it is a CatBoost model (.cbm)", no_way);
+  if (head.starts("CBM1"))
+    fail("it is a CatBoost model (.cbm)", through_python("catboost.CatBoost().load_model(FILE)"));
   if (head.starts("\x08") && head.has_at(2, "\x12\x3a"))
-    fail("it is an ONNX model, which Kermes cannot read. If it came from XGBoost or LightGBM, use the file that their ",
-         "save_model writes; other models cannot be converted");
-  if (head.starts("<") && head.has("<PMML")) fail("it is a PMML model", no_way);
+    fail("it is an ONNX model, which Kermes cannot read. If Python has the original", through_python("fitted"));
+  if (head.starts("<") && head.has("<PMML"))
+    fail("it is a PMML model, which Kermes cannot read. If Python has the original", through_python("fitted"));
   if (head.starts("\x1f\x8b") || head.starts("BZh") ||
       head.starts("\xfd"
                   "7zXZ") ||
       head.starts("\x28\xb5\x2f\xfd") || head.starts("\x04\x22\x4d\x18") ||
       (head.starts("x") && head.has_at(1, "\x01\x5e\x9c\xda")))
-    fail("it is compressed. Unpack a compressed model file first. Convert a joblib file in Python, for XGBoost with ",
-         from_xgboost, " and for LightGBM with ", from_lightgbm, "; scikit-learn's own models cannot be converted");
+    fail("it is compressed. Unpack a compressed model file first. If it is a joblib file",
+         through_python("joblib.load(FILE)"));
   if (head.starts("PK\3\4"))
-    fail("it is a zip archive. Unpack it if it holds a model file; the models of skops, PyTorch, Keras and H2O cannot ",
-         "be converted");
+    fail("it is a zip archive. Unpack it if it holds a model file. If it is from skops",
+         through_python("skops.io.load(FILE)"));
   if (head.starts("booster[0]") || (head.starts("[") && head.has("\"nodeid\"")))
     fail("it is from XGBoost's dump_model, which lacks the intercept and the objective; write the model with ",
          "booster.save_model('model.json')");

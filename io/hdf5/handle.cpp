@@ -5,6 +5,9 @@
 namespace kermes::detail::h5 {
 namespace {
 
+/// The name of a file in memory. HDF5 first tries it on disk, and no file can be below /dev/null.
+constexpr char const* nowhere = "/dev/null/kermes";
+
 std::recursive_mutex& the_lock() {
   static std::recursive_mutex lock;
   return lock;
@@ -72,14 +75,21 @@ std::string file_image(std::function<void(hid_t)> const& fill) {
   check(H5Pset_file_image_callbacks(access, &callbacks), action);
   std::size_t size = 0;
   {
-    // HDF5 first tries to open the name on disk, and no file can be below /dev/null.
-    Handle const file(H5Fcreate("/dev/null/kermes", H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), action);
+    Handle const file(H5Fcreate(nowhere, H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access), action);
     fill(file);
     check(H5Fflush(file, H5F_SCOPE_LOCAL), action);
     size = check(H5Fget_file_image(file, nullptr, 0), action);
   }
   image.resize(size);
   return image;
+}
+
+Handle open_image(std::string_view image) {
+  std::string const action = "open an HDF5 file in memory";
+  Handle const access(H5Pcreate(H5P_FILE_ACCESS), action);
+  check(H5Pset_fapl_core(access, 1 << 20, false), action);
+  check(H5Pset_file_image(access, const_cast<char*>(image.data()), image.size()), action);
+  return {H5Fopen(nowhere, H5F_ACC_RDONLY, access), action};
 }
 
 Handle timeless(hid_t property_class) {

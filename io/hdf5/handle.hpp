@@ -61,6 +61,9 @@ Handle open_file(std::string const& path);
 /// The bytes of a new file, which `fill` is given open. Built in memory, so that only `write_file` meets a full disk.
 std::string file_image(std::function<void(hid_t)> const& fill);
 
+/// Opens such bytes for reading.
+Handle open_image(std::string_view image);
+
 /// Creation properties of the class H5P_GROUP_CREATE, H5P_DATASET_CREATE or H5P_FILE_CREATE, with time stamps off.
 Handle timeless(hid_t property_class);
 

@@ -93,6 +93,11 @@ std::string hdf5_image(Model const& model, std::string const& group) {
   return h5::file_image([&](hid_t file) { write_below(model, file, group); });
 }
 
+Model from_hdf5_image(std::string_view image) {
+  h5::Session const session;
+  return read_model(h5::open_image(image), "/");
+}
+
 void require_replaceable_hdf5(std::string const& path) {
   h5::Session const session;
   std::string const remedy = text("; save into a group, as in ", path, ":/group, or choose another name");

@@ -1,4 +1,4 @@
-# Only the command reads data files, so the readers are no part of the library.
+# Only the command and Python read tables, so this is no part of the library.
 set(sources agreement.cpp block.cpp categories.cpp columns.cpp description.cpp markers.cpp matching.cpp names.cpp
             other_formats.cpp query_file.cpp read.cpp rounding.cpp units.cpp
             ../arrays/catalogue.cpp ../arrays/conventions.cpp ../arrays/fields.cpp ../arrays/grid.cpp

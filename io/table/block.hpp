@@ -21,6 +21,8 @@ struct Span {
   }
 };
 
+inline int size_of(Number type) { return type == Number::float32 || type == Number::int32 ? 4 : 8; }
+
 /// Rows of numbers in host memory, left uninitialised so that the thread that fills a page owns it.
 class Block {
  public:
@@ -52,7 +54,7 @@ class Block {
   void keep_first_rows(std::int64_t rows) { rows_ = rows; }
 
  private:
-  std::size_t item_size() const { return type_ == Number::float32 || type_ == Number::int32 ? 4 : 8; }
+  std::size_t item_size() const { return size_of(type_); }
 
   Number type_ = Number::float32;
   std::int64_t rows_ = 0;

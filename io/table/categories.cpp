@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "parameters/number_text.hpp"
 #include "table/agreement.hpp"
 #include "text/lines.hpp"
 
@@ -27,6 +28,27 @@ void for_each_cell(DataTable const& table, Codes& codes, Visit const& visit) {
 
 }  // namespace
 
+void fail_for_many_categories(std::string const& column) {
+  fail(column, " has more than ", limits::categories, " distinct values, the limit for categories");
+}
+
+std::vector<double> codes_of(std::vector<std::string> const& names, Feature& feature, std::string const& column,
+                             TableRequest const& request, std::vector<std::string>& warnings) {
+  std::vector<std::string> const all = in_code_order(names_of_all(request.ranks.over_rows(), names));
+  if (!request.known && !are_codes(all)) feature.categories = all;
+  NameCodes const known(feature.categories);
+  if (request.known && !feature.categories.empty()) warn_of_unknown(warnings, column, all, known);
+  for (std::string const& name : all)
+    if (feature.categories.empty() && !number_from<double>(name))
+      fail(column, " holds ", shown(name), ", but the model ",
+           feature.categorical ? "has no names for its categories; give their codes" : "takes numbers there");
+  std::vector<double> codes;
+  codes.reserve(names.size());
+  for (std::string const& name : names)
+    codes.push_back(feature.categories.empty() ? number_from<double>(name).value() : known.code(name));
+  return codes;
+}
+
 void encode_categories(DataTable& table, TableRequest const& request) {
   Codes codes;
   for (auto const& [j, feature] : table.schema.features.stored())
@@ -44,30 +66,27 @@ void encode_categories(DataTable& table, TableRequest const& request) {
     std::string const title = feature.name.empty() ? text("feature ", table.own_features.begin + j) : feature.name;
     std::vector<std::string> names;
     for (auto const& [value, code] : column) names.push_back(number_name(value));
-    names = in_code_order(names_of_all(request.ranks.over_rows(), std::move(names)));
-    if (!request.known && names.size() > limits::categories) too_many = title;
-    if (!request.known && !are_codes(names)) feature.categories = names;
-    NameCodes const known(feature.categories);
-    if (request.known) warn_of_unknown(table, title, names, known);
-    for (auto& [value, code] : column) code = feature.categories.empty() ? value : known.code(number_name(value));
+    std::vector<double> const found = codes_of(names, feature, title, request, table.warnings);
+    if (!request.known && feature.categories.size() > limits::categories) too_many = title;
+    std::size_t next = 0;
+    for (auto& [value, code] : column) code = found[next++];
   }
   request.ranks.together([&] {
-    if (!too_many.empty())
-      fail(too_many, " has more than ", limits::categories, " distinct values, the limit for categories");
+    if (!too_many.empty()) fail_for_many_categories(too_many);
   });
   if (!codes.empty())
     for_each_cell(table, codes, [&](std::int64_t i, auto& column) { table.x.set(i, column[table.x.get(i)]); });
   share_categories(table, request);
 }
 
-void warn_of_unknown(DataTable& table, std::string const& column, std::vector<std::string> const& names,
-                     NameCodes const& known) {
+void warn_of_unknown(std::vector<std::string>& warnings, std::string const& column,
+                     std::vector<std::string> const& names, NameCodes const& known) {
   auto const unknown = [&](std::string const& name) { return std::isnan(known.code(name)); };
   auto const first = std::find_if(names.begin(), names.end(), unknown);
   if (first == names.end()) return;
-  table.warnings.push_back(text(column, ": categories that training did not see (",
-                                std::count_if(first, names.end(), unknown), ", such as ", shown(*first),
-                                ") count as missing"));
+  warnings.push_back(text(column, ": categories that training did not see (",
+                          std::count_if(first, names.end(), unknown), ", such as ", shown(*first),
+                          ") count as missing"));
 }
 
 void share_categories(DataTable& table, TableRequest const& request) {

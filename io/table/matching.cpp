@@ -13,7 +13,7 @@ bool has_named_features(Schema const* known) {
   return known && !known->features.empty() && !known->features[0].name.empty();
 }
 
-ColumnList features_by_name(Columns const& columns, Schema const& known) {
+ColumnList features_by_name(Columns const& columns, Schema const& known, char const* remedy) {
   std::unordered_multimap<std::string, std::int64_t> exact, loose;
   for (std::int64_t j = 0; j < columns.count; ++j) {
     std::string const& name = columns.names[j];
@@ -28,7 +28,7 @@ ColumnList features_by_name(Columns const& columns, Schema const& known) {
         exact.count(feature.name) > 0 ? exact.equal_range(feature.name) : loose.equal_range(loose_name(feature.name));
     if (first == end)
       fail("no column is named '", feature.name, "', a feature of the model; the columns are ", listed(columns.names),
-           ". If they have other names, list them in the model's order with --features");
+           ". If they have other names, ", remedy);
     if (std::next(first) != end) fail("two columns are named '", feature.name, "'; rename one");
     found.push_back(first->second);
   }

@@ -7,8 +7,9 @@ namespace kermes::detail {
 
 bool has_named_features(Schema const* known);
 
-/// The column of each feature.
-ColumnList features_by_name(Columns const& columns, Schema const& known);
+/// The column of each feature. `remedy` says how to match columns of other names.
+ColumnList features_by_name(Columns const& columns, Schema const& known,
+                            char const* remedy = "list them in the model's order with --features");
 
 /// Whether a list names all of the model's features. Then their order in it does not matter.
 bool are_the_models_own(Columns const& columns, std::string const& list, Schema const& known);

@@ -141,6 +141,28 @@ double NameCodes::code(std::string const& name) const {
   return same ? near->second.second : std::nan("");
 }
 
+Labels labels_of(Model const& model) {
+  return model.classes.empty() ? labels_of(model.objective, model.margins()) : Labels::classes;
+}
+
+Labels labels_of(std::string const& objective, int num_class) {
+  if (objective.rfind("binary:", 0) == 0) return Labels::two_classes;
+  if (objective.rfind("multi:", 0) == 0) return num_class > 0 ? Labels::numbered_classes : Labels::classes;
+  return Labels::numbers;
+}
+
+void adopt_class_count(Parameters& parameters, DataTable const& table) {
+  Labels const labels = labels_of(parameters.objective, parameters.num_class);
+  int const found = table.class_count;
+  if (labels == Labels::classes) {
+    if (found < 2) fail(parameters.objective, " needs one label column with two or more classes");
+    parameters.num_class = found;
+  } else if (labels == Labels::numbered_classes && found > 0 && found != parameters.num_class) {
+    fail("num_class is ", parameters.num_class, ", but the labels are ", listed(table.schema.classes),
+         "; leave it out");
+  }
+}
+
 void assign_classes(DataTable& table, TableRequest const& request) {
   if (request.labels == Labels::unused || request.labels == Labels::numbers || table.y.columns() != 1) return;
   std::vector<std::string> const texts = std::move(table.schema.classes);

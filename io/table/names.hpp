@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kermes/parameters.hpp>
 #include <unordered_map>
 
 #include "table/table.hpp"
@@ -36,6 +37,13 @@ class NameCodes {
   std::unordered_map<double, int> by_value_;
   std::unordered_map<float, std::pair<double, int>> by_float_;
 };
+
+/// How the labels of a trained model, and of one to train, are read.
+Labels labels_of(Model const& model);
+Labels labels_of(std::string const& objective, int num_class);
+
+/// Sets num_class from the training rows' classes, or checks it against them.
+void adopt_class_count(Parameters& parameters, DataTable const& table);
 
 /// Turns the labels into class numbers where the request asks for that. On entry, the table's classes are the
 /// texts that its labels stand for, or empty if the labels are numbers. It is collective.

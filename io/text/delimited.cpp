@@ -213,7 +213,7 @@ class DelimitedReader {
     if (target.role == Role::label) return table_.schema.classes = names;
     Feature& feature = table_.schema.features[table_.own_features.begin + target.column];
     if (request_.known) {
-      warn_of_unknown(table_, layout_.columns.title(target.source), names, NameCodes(feature.categories));
+      warn_of_unknown(table_.warnings, layout_.columns.title(target.source), names, NameCodes(feature.categories));
       return feature.categories;
     }
     feature.categorical = true;

@@ -26,7 +26,8 @@ std::vector<ParameterEntry> control() {
       {"eval_metric", &P::eval_metric, any(),
        "Metrics to report, in place of the objective's own. Setting it again adds to the list."},
       {"missing", &P::missing, any(),
-       "Values that mark a feature as missing, besides NaN, such as -999. The model keeps them, for prediction too."},
+       "Values that mark a feature as missing, besides NaN, such as -999. The model keeps them, for prediction too. "
+       "None holds for the code of a named category."},
       {"max_histogram_mib", &P::max_histogram_mib, from(1), "Memory for histograms, in MiB."},
   };
 }

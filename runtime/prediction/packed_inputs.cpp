@@ -61,7 +61,7 @@ PackedInputs::PackedInputs(Model const& model, std::vector<Tree const*> const& t
 
 void PackedInputs::add(Model const& model, int column, Coding coding, std::vector<double> const& thresholds) {
   Feature const& feature = model.features[column];
-  std::vector<std::uint64_t> const markers = marker_keys(model.missing_values);
+  std::vector<std::uint64_t> const markers = marker_words(model.missing_values, {{0, feature.categories.size()}});
   bool const has_rules = !markers.empty() || feature.zero_is_missing || !feature.scaling.is_identity();
   bool const as_floats = coding == Coding::searched && stay_apart_as_floats(thresholds);
   Plain const plain = has_rules                   ? Plain::never

@@ -43,7 +43,10 @@ SmoothPacker::SmoothPacker(Model const& model, int first_tree, int end_tree)
   }
   for (int k = 0; k < model.margins(); ++k)
     outputs_[k] = packed_output(model.outputs[k].scaling, model.smooth.label_mins[k], model.smooth.label_maxes[k]);
-  markers_ = marker_keys(model.missing_values);
+  NameCounts named;
+  for (int j = axis_count_; j < int(inputs_.size()); ++j)
+    named[j] = model.features[inputs_[j].column].categories.size();
+  markers_ = marker_words(model.missing_values, named);
 }
 
 SmoothPacker::SmoothPacker(SmoothModel const& model, int first_tree, int end_tree)

@@ -56,7 +56,7 @@ HostValidity::HostValidity(Model const& model, Validity const& validity)
     : axes(axes_of(model.features, validity.ranges)),
       grids(grids_of(validity, int(model.features.size()))),
       rarities(validity.rarities),
-      markers(marker_keys(model.missing_values)),
+      markers(marker_words(model.missing_values, name_counts(model.features))),
       threshold(validity.threshold) {
   require_whole(threshold >= 0 && threshold < unseen_rarity, "limits");
 }

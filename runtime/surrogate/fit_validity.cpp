@@ -44,7 +44,7 @@ double extreme(Exec const& exec, Communicator const& ranks, Matrix const& x, Row
                MissingMarkers unmarked, int feature, double sign) {
   std::int64_t const mine = largest_of(
       exec, "kermes::validity_ranges", x.rows, KOKKOS_LAMBDA(std::int64_t row) {
-        double const value = unmarked(MatrixRow{x, row}[feature]);
+        double const value = unmarked(feature, MatrixRow{x, row}[feature]);
         return roles[row] == RowRole::weightless || exceeds(value, widest_range / 2)
                    ? 0
                    : std::int64_t((wide_key_of(sign * value) + 1) / 2);
@@ -76,8 +76,8 @@ Table<std::uint8_t, Exec> bin_rows(Exec const& exec, Matrix const& x, std::vecto
       exec, "kermes::validity_bins", x.rows, KOKKOS_LAMBDA(std::int64_t row) {
         bool const aside = roles[row] != RowRole::counted;
         for (int feature = 0; feature < int(axes.size()); ++feature)
-          bins(feature, row) =
-              std::uint8_t(aside ? int(Axis::outside) : axes(feature).bin(unmarked(MatrixRow{x, row}[feature])));
+          bins(feature, row) = std::uint8_t(aside ? int(Axis::outside)
+                                                  : axes(feature).bin(unmarked(feature, MatrixRow{x, row}[feature])));
       });
   wait_for(exec);
   return bins;
@@ -166,7 +166,8 @@ Validity fit_validity(Exec const& exec, Model const& model, Dataset<Exec> const&
            AssignRoles{Access::parts(data).row_ids.matrix, Access::parts(data).weights.matrix,
                        sum_over_lower_ranks(ranks, {x.rows})[0], Random(options.seed, 0, Purpose::validity),
                        options.held_out, roles});
-  auto const markers = to_device(exec, "kermes::missing_markers", marker_keys(model.missing_values));
+  auto const markers =
+      to_device(exec, "kermes::missing_markers", marker_words(model.missing_values, name_counts(model.features)));
   MissingMarkers const unmarked{int(markers.size()), markers.data()};
 
   Validity validity;

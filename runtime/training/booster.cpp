@@ -49,7 +49,9 @@ struct Training {
       }
       require_fit(start, parameters, objective->link(), objective->margins());
       if (start.lightgbm_inputs && rows.x.raw.form == Matrix::Form::sparse)
-        fail("a model from LightGBM reads absent entries as 0, so it cannot train on from sparse x; pass it dense");
+        fail(
+            "this model reads absent entries as 0, as LightGBM does, so it cannot train on from sparse x; pass it "
+            "dense");
       if (start.objective == parameters.objective) objective->restore(exec, start.objective_state);
     });
     if (!from) start.intercepts = objective->intercepts(exec);

@@ -23,7 +23,7 @@ Model refit(Exec const& exec, Model model, Dataset<Exec> const& data, double dec
     if (!(decay >= 0 && decay <= 1)) fail("decay is ", decay, ", but must be from 0 to 1");
     if (is_monotone(parameters)) fail("refit does not support monotone_constraints, which new leaves could break");
     if (ranks.over_columns().size() > 1) fail("refit does not support columns split over ranks");
-    if (model.lightgbm_inputs) fail("refit does not support a model from LightGBM");
+    if (model.lightgbm_inputs) fail("refit does not support a model from LightGBM, scikit-learn or CatBoost");
     steps = leaf_steps(model);
   });
   require_supported(parameters, model, ranks);

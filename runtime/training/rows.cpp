@@ -182,7 +182,8 @@ void Rows<Exec>::code_columns(Exec const& exec) {
   doubles_ = to_device(exec, "kermes::double_columns", doubles);
   x.doubles = doubles_.data();
   if (missing_values.empty()) return;
-  markers_ = to_device(exec, "kermes::missing_markers", marker_keys(missing_values));
+  markers_ =
+      to_device(exec, "kermes::missing_markers", marker_words(missing_values, name_counts(features, first_feature)));
   x.unmarked = {int(markers_.size()), markers_.data()};
 }
 

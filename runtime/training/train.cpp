@@ -45,9 +45,11 @@ class Run {
   Model finish() {
     for (int added = 0; added < rounds_to_add(booster_.parameters()) && !is_out_of_patience(); ++added) {
       int const before = booster_.rounds();
-      booster_.step();
+      options_.step ? options_.step(booster_) : booster_.step();
       if (booster_.rounds() == before) break;  // a smooth model has nothing left to learn
-      std::vector<Score> const scores = booster_.scores();
+      std::vector<Score> scores = booster_.scores();
+      if (options_.more_scores)
+        for (Score& score : options_.more_scores(booster_)) scores.push_back(std::move(score));
       if (patience_ > 0) watch(scores.back());
       bool const stops = options_.after_round && !options_.after_round(booster_, scores);
       if (any_callback_ && combined(ranks_, Combine::max, stops)) return booster_.model();

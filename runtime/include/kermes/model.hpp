@@ -78,7 +78,7 @@ struct Model {
 
   /// For random forests from other libraries: the leaves hold their share of a mean over all rounds.
   bool averages_rounds = false;
-  /// For models from LightGBM: an absent sparse entry is 0, not missing, and a code in (-1, 0) is category 0.
+  /// For imported models: as in LightGBM, an absent sparse entry is 0, and a code in (-1, 0) is category 0.
   bool lightgbm_inputs = false;
 
   /// The training parameters that differ from their defaults and shape the trees, by canonical name.

@@ -16,6 +16,10 @@ struct TrainOptions {
   /// Called after every round; returning false ends the training, on all ranks if on any. The result is then a
   /// checkpoint, as the booster's model is: it keeps all its rounds, and early stopping goes on from it exactly.
   std::function<bool(Booster<Exec>&, std::vector<Score> const&)> after_round;
+  /// Adds each round in place of `Booster::step()`, with the gradients of the caller's own loss.
+  std::function<void(Booster<Exec>&)> step;
+  /// The caller's own metrics after a round, equal on all ranks. They follow the others, so the last is watched.
+  std::function<std::vector<Score>(Booster<Exec>&)> more_scores;
 };
 
 /// Trains `num_round` rounds. Early stopping keeps the rounds up to the best one.

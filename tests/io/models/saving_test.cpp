@@ -147,11 +147,10 @@ TEST(Loading, NamesOtherLibrariesFormatsAndWhatCanBeDone) {
   std::string const pickle = "\x80\x04\x95" + std::string(8, '\0');
   EXPECT_ERROR(load_bytes(pickle + "xgboost.sklearn gbtree"), "joblib.load(FILE).save_model('model.json')");
   EXPECT_ERROR(load_bytes(pickle + "lightgbm.sklearn"), "getattr(m, 'booster_', m).save_model");
-  EXPECT_ERROR(load_bytes(pickle + "sklearn.ensemble._forest"),
-               "scikit-learn model, which Kermes can neither read nor");
+  EXPECT_ERROR(load_bytes(pickle + "sklearn.ensemble._forest"), "kermes.from_model(joblib.load(FILE))");
   EXPECT_ERROR(load_bytes(pickle + "sklearn.pipeline xgboost.sklearn"), "Pipeline");
   EXPECT_ERROR(load_bytes("x\x5e...."), "joblib");
-  EXPECT_ERROR(load_bytes("CBM1...."), "CatBoost model (.cbm), which Kermes can neither read nor convert");
+  EXPECT_ERROR(load_bytes("CBM1...."), "kermes.from_model(catboost.CatBoost().load_model(FILE))");
   EXPECT_ERROR(load_bytes(R"({"features_info":{},"oblivious_trees":[]})"), "CatBoost model in JSON");
   EXPECT_ERROR(load_bytes("\x08\x08\x12\x08skl2onnx"), "ONNX");
   EXPECT_ERROR(load_bytes("<?xml?><PMML>"), "PMML");

@@ -140,6 +140,25 @@ TEST(MissingMarkers, TrainAsNanDoesAndStayWithTheModel) {
   }
 }
 
+TEST(MissingMarkers, SpareTheCodesOfNamedCategories) {
+  for (bool const sparse : {false, true}) {
+    Problem plain{2, {}, {}}, marked = plain;
+    for (int row = 0; row < 400; ++row) {
+      double const amount = row % 5, gas = row % 4 - 1;
+      marked.x.insert(marked.x.end(), {amount, gas});
+      plain.x.insert(plain.x.end(), {amount > 0 ? amount : NAN, gas >= 0 ? gas : NAN});
+      plain.y.push_back((amount == 0 ? 9 : amount) + 3 * (gas == 0));
+    }
+    plain.features.resize(2);
+    plain.features[1].categorical = true;
+    plain.features[1].categories = {"argon", "neon", "xenon"};
+    marked.y = plain.y;
+    marked.features = plain.features;
+    marked.sparse = sparse;
+    EXPECT_EQ(predicted(trained(marked, {{"missing", "0,-1"}}), marked), predicted(trained(plain, {}), plain));
+  }
+}
+
 TEST(Sparse, MillionsOfEmptyColumnsCostNothing) {
   constexpr int last = 16'000'000;
   Placed placed(Problem{1, {0, 0, 0, 0}, {0, 0, 5, 5}});

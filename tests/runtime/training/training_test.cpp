@@ -209,6 +209,20 @@ TEST(Training, TakesTheCallersObjective) {
   EXPECT_EQ(predicted(booster.model(), problem), predicted(trained(problem, {{"base_score", "0"}}), problem));
 }
 
+TEST(Training, TakesTheCallersStepAndWatchesTheirScore) {
+  Problem const problem = regression(200);
+  Placed placed(problem);
+  SquaredError const loss{placed.keep(std::vector<float>(problem.y.begin(), problem.y.end()))};
+  TrainOptions<Device> options;
+  options.validation = {{"training", placed.data}};
+  options.step = [&](Booster<Device>& booster) { booster.step(loss); };
+  options.more_scores = [](Booster<Device>& booster) {
+    return std::vector<Score>{{"training", "own", -std::abs(booster.rounds() - 4.0), true}};
+  };
+  Model const model = train(Device(), placed.data, {{"objective", "custom"}, {"early_stopping_rounds", "2"}}, options);
+  EXPECT_EQ(predicted(model, problem), predicted(trained(problem, {{"base_score", "0"}, {"num_round", "4"}}), problem));
+}
+
 TEST(Training, StopsEarlyAtTheBestRound) {
   Placed const training(regression(200)), held_out(regression(1000, 6, 1, 1));
   Numbers errors;

@@ -33,8 +33,8 @@ KOKKOS_INLINE_FUNCTION std::uint32_t key_among(std::uint64_t const* pairs, std::
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t prepare_key(Input const& input, std::uint64_t const* tables,
                                                       std::uint32_t used_feature, double raw) {
   MissingMarkers const unmarked{int(tables[tables[used_feature]]), tables + tables[used_feature] + 1};
-  std::uint64_t const* const table = unmarked.keys + unmarked.count;
-  raw = unmarked(raw);
+  std::uint64_t const* const table = unmarked.words + unmarked.count;
+  raw = unmarked(0, raw);
   double x = input.scaling.is_identity() ? raw : encode(input.scaling, raw);
   if (input.coding == Coding::high_word) return std::uint32_t(bits_as<std::uint64_t>(x) >> 32);
   if (input.coding == Coding::low_word) return std::uint32_t(bits_as<std::uint64_t>(x));

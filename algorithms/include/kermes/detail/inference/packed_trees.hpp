@@ -60,7 +60,7 @@ struct PackedTrees {
   Plain inputs_are_plain = Plain::always;
   Link link = Link::identity;
   Input const* inputs = nullptr;
-  // Entry `used_feature` says where that input's table begins: a count of missing markers, their wide keys, and then a
+  // Entry `used_feature` says where that input's table begins: the count and the words of a MissingMarkers, and then a
   // wide key and a key for each threshold to be searched.
   std::uint64_t const* input_tables = nullptr;
   FullNode const* full_nodes = nullptr;

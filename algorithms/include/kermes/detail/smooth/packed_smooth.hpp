@@ -94,7 +94,7 @@ struct PackedSmooth {
   double const* errors = nullptr;    // (leaf, output)
   PackedGuard const* guards = nullptr;
   double const* coefficients = nullptr;
-  std::int32_t marker_count = 0;  // of the values that stand for a missing one
+  std::int32_t marker_count = 0;  // the words of a MissingMarkers, which numbers the inputs
   std::uint64_t const* markers = nullptr;
 };
 

@@ -16,7 +16,7 @@ struct SmoothRow {
   template <class Row>
   KOKKOS_FORCEINLINE_FUNCTION SmoothRow(PackedSmooth const& model, Row const& row) {
     MissingMarkers const unmarked{model.marker_count, model.markers};
-    for (int j = 0; j < model.input_count; ++j) raw[j] = unmarked(double(row[model.inputs[j].column]));
+    for (int j = 0; j < model.input_count; ++j) raw[j] = unmarked(j, double(row[model.inputs[j].column]));
   }
 };
 

@@ -76,7 +76,7 @@ struct ValidityTables {
     std::uint8_t const* table = rarities;
     int rarest = 0;
     for (int feature = 0; feature < features; ++feature, table += Axis::bins) {
-      bins[feature] = std::uint8_t(axes[feature].bin(unmarked(double(row[axes[feature].column]))));
+      bins[feature] = std::uint8_t(axes[feature].bin(unmarked(feature, double(row[axes[feature].column]))));
       rarest = max<int>(rarest, table[bins[feature]]);
     }
     for (int g = 0; g < grid_count; table += grids[g++].cells()) {

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, requires, variant, version, which, working_dir
+from spack.package import conflicts, depends_on, extends, requires, variant, version, which, working_dir
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
@@ -19,6 +19,7 @@ class Kermes(CMakePackage, CudaPackage):
     variant("mpi", default=True, description="Train across ranks with MPI")
     variant("fortran", default=True, description="Build the Fortran module")
     variant("netcdf", default=True, description="Let the command read NetCDF data")
+    variant("python", default=False, description="Build the Python package")
     variant("shared", default=True, description="Build shared libraries")
 
     depends_on("c", type="build")
@@ -35,6 +36,12 @@ class Kermes(CMakePackage, CudaPackage):
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos+pic", when="+shared")
     depends_on("kokkos-kernels")
+
+    extends("python@3.10:", when="+python")
+    depends_on("kokkos+pic", when="+python")
+    depends_on("py-nanobind@2.7:", type="build", when="+python")
+    for package in ("py-narwhals@2:", "py-numpy@1.24:", "py-scikit-learn@1.6:", "py-scipy", "py-tqdm@4.58:"):
+        depends_on(package, type="run", when="+python")
 
     depends_on("kokkos@4.1:+cuda", when="+cuda")
     # Kokkos 5 always has lambdas, and no such variant.
@@ -56,6 +63,7 @@ class Kermes(CMakePackage, CudaPackage):
             self.define_from_variant("KERMES_FORTRAN", "fortran"),
             self.define_from_variant("KERMES_MPI", "mpi"),
             self.define_from_variant("KERMES_NETCDF", "netcdf"),
+            self.define_from_variant("KERMES_PYTHON", "python"),
             self.define("HDF5_PREFER_PARALLEL", self.spec.satisfies("^hdf5+mpi")),
             self.define("KERMES_EXAMPLES", False),
             self.define("KERMES_TESTS", False),
