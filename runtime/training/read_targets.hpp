@@ -146,7 +146,7 @@ template <class Exec>
 void read_targets(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs,
                   Targets<Exec>& targets) {
   data.communicator.together([&] {
-    if (targets.weighted_rows == 0) fail("the weights of all rows, 0 to ", targets.global_rows - 1, ", are 0");
+    if (targets.weighted_rows == 0) fail("the weights of all rows, 0 to ", targets.global_rows - 1, ", are zero");
   });
   read_labels(exec, data, outputs, targets);
   if (targets.weighted_rows < targets.global_rows) number_weighted_rows(exec, targets);

@@ -16,9 +16,7 @@ from ._training import Interrupted, train
 
 if TYPE_CHECKING:
     from . import plot as plot
-    from ._estimators import Classifier, Ranker, Regressor
-
-    XGBClassifier, XGBRanker, XGBRegressor = Classifier, Ranker, Regressor
+    from ._estimators import Classifier, Ranker, Regressor, XGBClassifier, XGBRanker, XGBRegressor
 
 __all__ = [
     "Classifier",
@@ -50,7 +48,7 @@ if not TYPE_CHECKING:
         if name == "plot":
             return import_module(".plot", __name__)
         if name in __all__:
-            return getattr(import_module("._estimators", __name__), name.removeprefix("XGB"))
+            return getattr(import_module("._estimators", __name__), name)
         raise AttributeError(f"module 'kermes' has no attribute '{name}'")
 
 

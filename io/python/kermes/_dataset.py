@@ -1,7 +1,7 @@
 """Rows as the user gives them, and as the library reads them."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from ._devices import Place
 from ._fields import BLANK, Field, Fields, Schema, column_number, described, parts_of, require_unit
 from ._grids import Grid, is_grid, loose_table
 from ._ranks import Ranks
-from ._tables import Table
+from ._tables import Table, is_column_mapping
 
 # The parts beside x, in the library's order, and the command's flag for each.
 FLAGS = {"y": "label", "weights": "weight", "groups": "group", "row_ids": "row-id", "base_margins": "base-margin"}
@@ -89,7 +89,7 @@ def _column_names(part: str, value: Any, x: Any) -> list[str]:
     """Empty unless the value names columns. A list of text is otherwise the labels themselves."""
     if isinstance(value, str):
         return [value]
-    own = x.variables if is_grid(x) else x if isinstance(x, Mapping) else getattr(x, "column_names", None)
+    own = x.variables if is_grid(x) else x if is_column_mapping(x) else getattr(x, "column_names", None)
     own = getattr(x, "columns", ()) if own is None else own
     is_list = part in ("y", "base_margins") and isinstance(value, list | tuple)
     return list(value) if is_list and all(isinstance(name, str) and name in own for name in value) else []

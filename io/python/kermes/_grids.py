@@ -55,7 +55,13 @@ class Grid:
     def around(x: Any, y: Any, wanted: Collection[str]) -> "Grid":
         if is_grid(y) or is_field(y):
             return Grid(_variables(y))
-        return Grid([x[name] for name in wanted if name in x.variables] or _variables(x))
+        features = [x[name] for name in wanted if name in x.variables] or _variables(x)
+        dims = {dim for variable in features for dim in variable.dims}
+        # Dimensions are crossed only on evidence: on a staggered grid, two of them are one direction.
+        spanning = [variable for variable in _variables(x) if set(variable.dims) == dims]
+        if not spanning and features and all(variable.name in x.dims for variable in features):
+            spanning = list(sys.modules["xarray"].broadcast(*features))
+        return Grid(features + spanning)
 
     def _column(self, variable: Any) -> Column:
         title = f"the variable {variable.name!r}"

@@ -158,8 +158,12 @@ def as_frame(values: Any) -> "nw.DataFrame[Any] | nw.Series[Any] | None":
     return frame if isinstance(frame, nw.DataFrame | nw.Series) else None
 
 
+def is_column_mapping(values: Any) -> bool:
+    return isinstance(values, Mapping) and not is_sparse(values)  # SciPy's DOK is a dict
+
+
 def table_of(values: Any, title: str) -> Table:
-    if isinstance(values, Mapping):
+    if is_column_mapping(values):
         readers = [partial(_flat_column, values[name], f"the column {name!r}") for name in values]
         return Table(None, list(readers), _named(values))
     frame = as_frame(values)

@@ -21,7 +21,7 @@ void require_plain_regression(Rows<Exec> const& rows, Model const* model) {
     if (rows.outputs.size() > max_smooth_outputs)
       refuse(rows.outputs.size(), " outputs, only up to ", max_smooth_outputs);
     if (rows.targets.weighted_rows == 0)
-      fail("the weights of all rows, 0 to ", rows.targets.global_rows - 1, ", are 0");
+      fail("the weights of all rows, 0 to ", rows.targets.global_rows - 1, ", are zero");
     if (model && int(rows.outputs.size()) != model->margins())
       fail("y has ", rows.outputs.size(), " columns, but the model has ", model->margins(), " outputs");
   });

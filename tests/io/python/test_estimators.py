@@ -12,14 +12,30 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import kermes
 
-EXPECTED_FAILURES = {}
+ROUNDING = "a weighted gradient rounds otherwise than a repeated one, which on 15 rows decides between tied splits"
+EXPECTED_FAILURES = {
+    kermes.Regressor: {},
+    kermes.Classifier: {
+        "check_sample_weight_equivalence_on_dense_data": ROUNDING,
+        "check_sample_weight_equivalence_on_sparse_data": ROUNDING,
+    },
+}
 
 
 @pytest.mark.parametrize("kind", [kermes.Regressor, kermes.Classifier])
 def test_scikit_learns_checks(kind):
-    results = check_estimator(kind(), expected_failed_checks=EXPECTED_FAILURES, on_fail=None, on_skip=None)
+    results = check_estimator(kind(), expected_failed_checks=EXPECTED_FAILURES[kind], on_fail=None, on_skip=None)
     assert [(one["check_name"], one["exception"]) for one in results if one["status"] == "failed"] == []
-    assert {one["check_name"] for one in results if one["status"] == "xfail"} == set(EXPECTED_FAILURES)
+    assert {one["check_name"] for one in results if one["status"] == "xfail"} == set(EXPECTED_FAILURES[kind])
+
+
+@pytest.mark.parametrize(("kind", "method"), [(kermes.Regressor, "predict"), (kermes.Classifier, "predict_proba")])
+def test_a_weight_is_a_repeated_row_but_for_rounding(kind, method):
+    draw = np.random.default_rng(0)
+    x, y, weights = draw.random((200, 3)), draw.integers(0, 3, 200), draw.integers(0, 5, 200)
+    weighted = kind(n_estimators=10, max_depth=2).fit(x, y, weights)
+    repeated = clone(weighted).fit(x.repeat(weights, axis=0), y.repeat(weights))
+    np.testing.assert_allclose(getattr(weighted, method)(x), getattr(repeated, method)(x), atol=1e-5)
 
 
 def regression(library):

@@ -96,6 +96,7 @@ def test_values_that_float32_would_blur(xy):
 )
 def test_names_and_categories(frame, template):
     x = frame[["a", "b", "gas", "grade"]].assign(gas=frame.gas.where(frame.y < 3.5), grade=frame.grade * 7 + 1)
+    x["gas"] = x.gas.replace("hélium", "helium")  # XGBoost before 3.4 damages other than ASCII
     x = x.astype({"gas": "category", "grade": "category"})
     fitted = clone(template).fit(x, frame.y)
     assert_same(fitted, x)

@@ -87,7 +87,7 @@ def test_sparse_duplicates_are_added_and_the_original_stays():
 
 DIALECTS = {
     "pandas categories": lambda table: table.astype({"gas": "category"}),
-    "other order": lambda table: table.astype({"gas": pd.CategoricalDtype(["unused", *table.gas.unique()])}),
+    "other order": lambda table: table.astype({"gas": pd.CategoricalDtype(["unused", *table.gas.dropna().unique()])}),
     "pandas objects": lambda table: table.astype({"gas": object}),
     "pandas nullable": lambda table: table.convert_dtypes(),
     "pandas on arrow": lambda table: table.convert_dtypes(dtype_backend="pyarrow"),

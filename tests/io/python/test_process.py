@@ -1,11 +1,16 @@
 """Signals, threads, forks, terminals and other libraries in the same process."""
 
+import ast
+import fcntl
 import os
 import pty
+import struct
 import subprocess
 import sys
+import termios
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,33 +36,24 @@ def test_ctrl_c_stops_and_keeps_the_rounds(script):
 
 @pytest.mark.parametrize("work", ["train", "predict"])
 def test_the_gil_is_released(work):
-    x = np.random.default_rng(0).random((20_000, 8))
+    x = np.random.default_rng(0).random((50_000, 8))
     model = kermes.train(x, x[:, 0], num_round=20)
-    core = {"train": "train", "predict": "predict"}[work]
-    inside, seen, done = [], threading.Event(), threading.Event()
+    ticks, done = [], threading.Event()
 
-    def watch():
-        while not done.wait(0.001):
-            if inside:
-                seen.set()
-
-    def profile(frame, event, _):
-        # Set only while the innermost Python frame is the one that calls the library.
-        is_caller = frame.f_code.co_name == {"train": "run", "predict": "__call__"}[core]
-        inside[:] = [True] if is_caller == (event == "call") else []
+    def tick():
+        while not done.wait(0.0001):
+            ticks.append(None)
 
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(1000)  # so the watcher runs only where the GIL is given up
+    sys.setswitchinterval(1000)  # so the other thread runs only where the GIL is given up
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(watch)
-        sys.setprofile(profile)
+        pool.submit(tick)
         try:
-            kermes.train(x, x[:, 0], num_round=50) if work == "train" else model.predict(x, "shap")
+            kermes.train(x, x[:, 0], num_round=100, n_jobs=1) if work == "train" else model.predict(x, "shap", n_jobs=1)
         finally:
-            sys.setprofile(None)
-            sys.setswitchinterval(interval)
             done.set()
-    assert seen.is_set()
+            sys.setswitchinterval(interval)
+    assert len(ticks) > 20  # NumPy's brief releases give a few
 
 
 def test_threads_get_the_same_bits(script):
@@ -123,6 +119,7 @@ def test_a_bar_shows_on_a_terminal_and_in_a_notebook_but_not_in_a_log():
     assert errors(SLOW, capture_output=True) == b""
     assert b"4/4" in errors("import sys; sys.modules['ipykernel'] = sys; " + SLOW, capture_output=True)
     screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     errors(SLOW, stderr=terminal)
     os.close(terminal)
     assert b"4/4" in os.read(screen, 9999)
@@ -130,9 +127,6 @@ def test_a_bar_shows_on_a_terminal_and_in_a_notebook_but_not_in_a_log():
 
 
 def test_the_stub_describes_the_module():
-    import ast
-    from pathlib import Path
-
     def public(names):
         return {name for name in names if not name.startswith("_")}
 

@@ -120,7 +120,9 @@ def test_cv_is_the_mean_over_folds(xy):
     np.testing.assert_allclose(result["test-rmse-mean"], np.mean(curves, axis=0))
     np.testing.assert_allclose(result["test-rmse-std"], np.std(curves, axis=0))
     stopped = kermes.cv(x, y, folds=folds, num_round=60, early_stopping_rounds=9)["test-rmse-mean"]
-    assert np.array_equal(stopped, result["test-rmse-mean"][: result["test-rmse-mean"].argmin() + 1])
+    curve = result["test-rmse-mean"]
+    best = next(at for at in range(60) if curve[: at + 10].argmin() == at)
+    assert np.array_equal(stopped, curve[: best + 1])
 
 
 def test_cv_of_classes_and_queries(frame):

@@ -28,7 +28,7 @@ TEST(BadInput, Labels) {
 TEST(BadInput, Weights) {
   EXPECT_ERROR(trained(with_weights({1, -1, 1, -1}), {}), "weight of row 1");
   EXPECT_ERROR(trained(with_weights({1, 1, NAN, 1}), {}), "weight of row 2");
-  EXPECT_ERROR(trained(with_weights({0, 0, 0, 0}), {}), "all rows, 0 to 3, are 0");
+  EXPECT_ERROR(trained(with_weights({0, 0, 0, 0}), {}), "all rows, 0 to 3, are zero");
   EXPECT_ERROR(trained(with_weights({1, 1}), {}), "weights has 2 rows, but x has 4");
 }
 

@@ -16,7 +16,7 @@ from .._devices import is_on_device
 from .._grids import is_field, is_grid
 from .._hooks import Callback, Loss, Round
 from .._model import History, Importance, Model, Path, load
-from .._tables import as_frame
+from .._tables import as_frame, is_column_mapping
 from .._training import Interrupted, train
 
 Self = TypeVar("Self", bound="Estimator")
@@ -29,7 +29,7 @@ NOT_PARAMETERS = ("importance_type", "callbacks", "feature_types", "use_label_en
 
 def is_plain(array: Any) -> bool:
     """Whether scikit-learn's checks can read it without losing names, categories, a mask or the device."""
-    is_rich = is_grid(array) or is_field(array) or isinstance(array, dict) or as_frame(array) is not None
+    is_rich = is_grid(array) or is_field(array) or is_column_mapping(array) or as_frame(array) is not None
     return not (is_rich or is_on_device(array))
 
 
@@ -213,7 +213,8 @@ class Estimator(BaseEstimator):
         iteration_range: tuple[int, int] | None = None,
     ) -> Any:
         """Columns are always matched by name, whatever `validate_features` says."""
-        return self._predict(X, "margin" if output_margin else "value", base_margin, iteration_range)
+        values = self._predict(X, "margin" if output_margin else "value", base_margin, iteration_range)
+        return values if is_on_device(values) else values.astype(np.float64)  # as scikit-learn's own
 
     def apply(self, X: Any, iteration_range: tuple[int, int] | None = None) -> Any:
         """The node of each tree that each row ends in."""
