@@ -140,7 +140,7 @@ TEST(SmoothKind, WhatItDoesNotTakeIsAClearError) {
   EXPECT_ERROR(with([](Problem& p) { p.y[9] = INFINITY; }), "label 'heat' in row 4 is missing or infinite");
   EXPECT_ERROR(with([](Problem& p) { p.y[8] = -1; }), "label 'pressure' in row 4 is not positive");
   EXPECT_ERROR(with([](Problem& p) { p.features[0].categorical = true; }), "no category code");
-  EXPECT_ERROR(with([](Problem& p) { p.weights.resize(100); }), "are 0");
+  EXPECT_ERROR(with([](Problem& p) { p.weights.resize(100); }), "are zero");
   EXPECT_ERROR(with([](Problem& p) { p.base_margins.resize(200); }), "base margins");
   EXPECT_ERROR(with(nothing, {{"objective", "reg:gamma"}}), "objective=reg:gamma does not go with booster=smooth");
   EXPECT_ERROR(with(nothing, {{"tolerance", "1,2,3"}}), "tolerance has 3 values");
