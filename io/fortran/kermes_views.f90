@@ -2,7 +2,8 @@
 !
 ! A description outlives the call that makes it, so that call must get the array itself. For a member of an array of
 ! types, such as cells%density, gfortran 12 passes a copy, or else the wrong address; only a pointer to it arrives
-! whole. So each form takes only what is sure to arrive, and the rest does not compile.
+! whole. So each form takes only what is sure to arrive, and the rest does not compile. flang 22 takes such a
+! member for contiguous, so the strides are always read through a plain pointer.
 module kermes_views
   use kermes_handles
   implicit none
@@ -25,50 +26,66 @@ contains
 
   type(kermes_array) function vector_real32(x, features_first, on_device) result(array)
     real(c_float), pointer, contiguous, intent(in) :: x(:)
-    integer, parameter :: element_type = type_float
-    include "vector_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    real(c_float), pointer :: strided(:)
+    strided => x
+    array = strided_vector_real32(strided, features_first, on_device)
   end function
 
   type(kermes_array) function vector_real64(x, features_first, on_device) result(array)
     real(c_double), pointer, contiguous, intent(in) :: x(:)
-    integer, parameter :: element_type = type_double
-    include "vector_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    real(c_double), pointer :: strided(:)
+    strided => x
+    array = strided_vector_real64(strided, features_first, on_device)
   end function
 
   type(kermes_array) function vector_int32(x, features_first, on_device) result(array)
     integer(c_int32_t), pointer, contiguous, intent(in) :: x(:)
-    integer, parameter :: element_type = type_int32
-    include "vector_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    integer(c_int32_t), pointer :: strided(:)
+    strided => x
+    array = strided_vector_int32(strided, features_first, on_device)
   end function
 
   type(kermes_array) function vector_int64(x, features_first, on_device) result(array)
     integer(c_int64_t), pointer, contiguous, intent(in) :: x(:)
-    integer, parameter :: element_type = type_int64
-    include "vector_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    integer(c_int64_t), pointer :: strided(:)
+    strided => x
+    array = strided_vector_int64(strided, features_first, on_device)
   end function
 
   type(kermes_array) function matrix_real32(x, features_first, on_device) result(array)
     real(c_float), pointer, contiguous, intent(in) :: x(:, :)
-    integer, parameter :: element_type = type_float
-    include "matrix_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    real(c_float), pointer :: strided(:, :)
+    strided => x
+    array = strided_matrix_real32(strided, features_first, on_device)
   end function
 
   type(kermes_array) function matrix_real64(x, features_first, on_device) result(array)
     real(c_double), pointer, contiguous, intent(in) :: x(:, :)
-    integer, parameter :: element_type = type_double
-    include "matrix_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    real(c_double), pointer :: strided(:, :)
+    strided => x
+    array = strided_matrix_real64(strided, features_first, on_device)
   end function
 
   type(kermes_array) function matrix_int32(x, features_first, on_device) result(array)
     integer(c_int32_t), pointer, contiguous, intent(in) :: x(:, :)
-    integer, parameter :: element_type = type_int32
-    include "matrix_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    integer(c_int32_t), pointer :: strided(:, :)
+    strided => x
+    array = strided_matrix_int32(strided, features_first, on_device)
   end function
 
   type(kermes_array) function matrix_int64(x, features_first, on_device) result(array)
     integer(c_int64_t), pointer, contiguous, intent(in) :: x(:, :)
-    integer, parameter :: element_type = type_int64
-    include "matrix_view.inc"
+    logical, intent(in), optional :: features_first, on_device
+    integer(c_int64_t), pointer :: strided(:, :)
+    strided => x
+    array = strided_matrix_int64(strided, features_first, on_device)
   end function
 
   type(kermes_array) function strided_vector_real32(x, features_first, on_device) result(array)

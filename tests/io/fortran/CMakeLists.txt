@@ -1,10 +1,27 @@
-foreach(name IN ITEMS fortran fortran_closures fortran_views)
+include(CheckSourceCompiles)
+check_source_compiles(Fortran "
+  type cell
+    real :: energy, density
+  end type
+  type(cell), allocatable, target :: cells(:)
+  call take(cells%density)
+contains
+  subroutine take(x)
+    real, pointer, contiguous, intent(in) :: x(:)
+  end
+end" takes_members SRC_EXT f90)
+
+set(programs fortran fortran_closures fortran_views)
+if(takes_members)
+  list(APPEND programs fortran_members)
+endif()
+foreach(name IN LISTS programs)
   add_executable(test_${name} ${name}_test.f90)
   target_link_libraries(test_${name} PRIVATE Kermes::fortran)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 add_test(NAME fortran_copies COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fortran_copies.sh ${CMAKE_Fortran_COMPILER}
-                                     $<TARGET_PROPERTY:kermes_fortran,Fortran_MODULE_DIRECTORY>)
+                                     $<TARGET_PROPERTY:kermes_fortran,Fortran_MODULE_DIRECTORY> $<BOOL:${takes_members}>)
 
 if(KERMES_MPI)
   find_package(MPI COMPONENTS Fortran)
