@@ -27,7 +27,8 @@ macro(kermes_require package)
     if(source_WITHOUT)
       string(APPEND ways "  or do without it: -D${source_WITHOUT}=OFF, which pip takes in the variable CMAKE_ARGS\n")
     endif()
-    message(FATAL_ERROR "Kermes needs ${package} ${source_UNPARSED_ARGUMENTS}, which was not found. Get it in one of "
+    string(JOIN " " wanted ${package} ${source_UNPARSED_ARGUMENTS})
+    message(FATAL_ERROR "Kermes needs ${wanted}, which was not found. Get it in one of "
                         "these ways:\n${ways}If it is installed, put its prefix in the variable CMAKE_PREFIX_PATH.")
   endif()
 endmacro()

@@ -3,29 +3,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/packages.sh
+source cmake/kokkos.sh
 dependencies=$PWD/build/dependencies
 
-# Debian's binary Kokkos has no OpenMP, so both libraries come from the source package of Trilinos.
-fetch_trilinos() {
-  download_source trilinos
-  tar -xf trilinos_*.orig.tar.* --strip-components=2 --wildcards --no-wildcards-match-slash \
-    '*/packages/kokkos' '*/packages/kokkos-kernels'
-}
-
-install_project() {
-  cmake -S "$1" -B "$1-build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
-    -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$dependencies" \
-    -DCMAKE_PREFIX_PATH="$dependencies" "${@:2}"
-  cmake --build "$1-build" --target install
-}
-
 build_kokkos() (
+  mkdir -p build
   echo "Building Kokkos and Kokkos Kernels with OpenMP into build/dependencies (log: build/dependencies.log)"
-  rm -rf build/sources && mkdir -p build/sources && cd build/sources
-  fetch_trilinos
-  install_project kokkos -DKokkos_ENABLE_OPENMP=ON >../dependencies.log
-  install_project kokkos-kernels -DKokkosKernels_ADD_DEFAULT_ETI=OFF >>../dependencies.log
-  cd .. && rm -rf sources && touch dependencies/complete
+  install_kokkos "$dependencies" >build/dependencies.log
+  touch "$dependencies/complete"
 )
 
 has_kokkos() {

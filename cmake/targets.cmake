@@ -31,6 +31,9 @@ target_link_libraries(kermes PUBLIC Kokkos::kokkos HDF5::HDF5 $<$<BOOL:${KERMES_
 if(KERMES_KOKKOS_KERNELS)
   target_link_libraries(kermes PRIVATE Kokkos::kokkoskernels)
 endif()
+# Intel's compiler reorders sums and rounds quotients loosely by default, also in the caller's inlined predictor.
+set(kermes_precise $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+target_compile_options(kermes PUBLIC ${kermes_precise})
 set_target_properties(kermes PROPERTIES VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 foreach(directory IN LISTS kermes_public_includes)
@@ -42,7 +45,7 @@ function(kermes_compile_settings target layer)
   target_include_directories(${target} PRIVATE ${directories})
   target_compile_features(${target} PRIVATE cxx_std_17)
   target_compile_definitions(${target} PRIVATE ${kermes_definitions} OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${KERMES_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_compile_options(${target} PRIVATE ${kermes_precise} -Wall -Wextra $<$<BOOL:${KERMES_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
 # kermes_objects(NAME LAYER layer [KOKKOS] SOURCES file... [LINK target...]) makes the object library kermes_NAME.
@@ -53,6 +56,8 @@ function(kermes_objects name)
   target_link_libraries(kermes_${name} PRIVATE ${part_LINK})
   # Fused or reordered arithmetic would give each backend its own bits.
   target_compile_options(kermes_${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
+  # Unrolling and vectorising are hints, and Clang warns of each one that it does not take.
+  target_compile_options(kermes_${name} PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-pass-failed>)
   # With CMAKE_UNITY_BUILD, a part parses Kokkos once. Other files stay apart, where a missing include shows.
   set_target_properties(kermes_${name} PROPERTIES UNITY_BUILD_CODE_AFTER_INCLUDE "#undef KERMES_INSTANTIATE")
   if(NOT part_KOKKOS)

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <cstdlib>
-#include <kermes/detail/backend/platform.hpp>
 #include <kermes/error.hpp>
+
+#include "backend/gpu_runtime.hpp"
 
 // For hosts that choose their GPU themselves, and know nothing of Kokkos.
 namespace kermes::detail {
 
 /// This thread's GPU, or -1 where there is none.
 inline int current_device() {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (int device = 0; cudaGetDevice(&device) == cudaSuccess) return device;
-  cudaGetLastError();
+#ifdef KERMES_GPU
+  if (int device = 0; KERMES_GPU(GetDevice)(&device) == KERMES_GPU(Success)) return device;
+  void(KERMES_GPU(GetLastError)());
 #endif
   return -1;
 }
@@ -29,9 +30,9 @@ class DeviceKeeper {
   DeviceKeeper() = default;
   DeviceKeeper(DeviceKeeper const&) = delete;
   DeviceKeeper& operator=(DeviceKeeper const&) = delete;
-  ~DeviceKeeper() {  // NOLINT(modernize-use-equals-default): it is empty only without CUDA
-#ifdef KOKKOS_ENABLE_CUDA
-    if (device_ >= 0 && device_ != current_device()) cudaSetDevice(device_);
+  ~DeviceKeeper() {  // NOLINT(modernize-use-equals-default): it is empty only without a GPU
+#ifdef KERMES_GPU
+    if (device_ >= 0 && device_ != current_device()) void(KERMES_GPU(SetDevice)(device_));
 #endif
   }
 
@@ -41,10 +42,11 @@ class DeviceKeeper {
 
 /// Throws if `values` lies on another GPU than the default instance's.
 inline void require_on_kokkos_device([[maybe_unused]] void const* values, [[maybe_unused]] char const* name) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes place = {};
-  if (cudaPointerGetAttributes(&place, values) != cudaSuccess) return void(cudaGetLastError());
-  if (int const ours = Kokkos::Cuda().cuda_device(); place.type == cudaMemoryTypeDevice && place.device != ours)
+#ifdef KERMES_GPU
+  GpuPointerAttributes place = {};
+  if (KERMES_GPU(PointerGetAttributes)(&place, values) != KERMES_GPU(Success)) return void(KERMES_GPU(GetLastError)());
+  int const ours = gpu_of(Kokkos::DefaultExecutionSpace());
+  if (place.type == KERMES_GPU(MemoryTypeDevice) && place.device != ours)
     fail(name, " lies on GPU ", place.device, ", but Kokkos was started on GPU ", ours,
          "; choose the GPU before the first call that trains or predicts");
 #endif

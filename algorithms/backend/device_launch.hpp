@@ -35,7 +35,7 @@ struct DeviceTeam {
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
 };
 
-template <class Exec, class Kernel>
+template <class Exec, class Kernel, int Threads>
 struct DeviceTeamKernel {
   Kernel kernel;
 
@@ -45,11 +45,11 @@ struct DeviceTeamKernel {
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isShared(scratch));  // or every access goes through a generic pointer
 #endif
-    kernel(DeviceTeam<Exec, Kernel::threads>{member}, *static_cast<Scratch*>(scratch));
+    kernel(DeviceTeam<Exec, Threads>{member}, *static_cast<Scratch*>(scratch));
   }
 };
 
-/// What one processor of the device that the build names holds.
+/// What one processor of the NVIDIA device that the build names holds.
 #if defined(KOKKOS_ARCH_HOPPER90) || defined(KOKKOS_ARCH_BLACKWELL100)
 constexpr int processor_threads = 2048, processor_scratch_bytes = 227 * 1024;
 #elif defined(KOKKOS_ARCH_AMPERE80)
@@ -72,10 +72,39 @@ constexpr int resident_teams(int threads, int scratch_bytes) {
   return min(min(resident_threads<Kernel>, threads) / Kernel::threads, min(scratch_bytes / team_bytes, 16));
 }
 
+/// To CUDA, the second bound counts teams. Kokkos refuses a launch whose promised teams do not fit, and the card may be
+/// smaller than the build's. To HIP, it would count the wavefronts of a vector unit.
+template <class Kernel, int Threads>
+#ifdef KOKKOS_ENABLE_CUDA
+using TeamBounds = Kokkos::LaunchBounds<Threads, resident_teams<Kernel>(1024, 64 * 1024)>;
+#else
+using TeamBounds = Kokkos::LaunchBounds<Threads>;
+#endif
+
+/// Every device takes teams of this size.
+constexpr int sure_team_threads = 256;
+
+/// A larger team is halved until the device takes it.
+template <int Threads, class Exec, class Kernel>
+void launch_kokkos_teams(Exec const& exec, char const* label, int count, Kernel const& kernel,
+                         std::size_t scratch_bytes) {
+  DeviceTeamKernel<Exec, Kernel, Threads> const teams{kernel};
+  auto const policy = [&](auto threads) {
+    Kokkos::TeamPolicy<Exec, TeamBounds<Kernel, Threads>> plain(exec, count, threads);
+    return without_host_wait(plain.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 32)));
+  };
+  if constexpr (Threads > sure_team_threads) {
+    if (policy(Kokkos::AUTO).team_size_max(teams, Kokkos::ParallelForTag()) < Threads)
+      return launch_kokkos_teams<Threads / 2>(exec, label, count, kernel, scratch_bytes);
+  }
+  Kokkos::parallel_for(label, policy(Threads), teams);
+}
+
 template <class Exec, class Kernel>
 void for_each_team_on_device(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel,
                              std::size_t scratch_bytes) {
-  static_assert(sizeof(typename Kernel::Scratch) <= 48 * 1024, "every device must have room for a team's scratch");
+  static_assert(sizeof(typename Kernel::Scratch) + 8 * Kernel::threads + 64 <= 48 * 1024,
+                "every device must have room for a team's scratch, and for Kokkos's");
 #ifdef KERMES_TUNED_FOR_CUDA
   if constexpr (launches_directly<Exec, Kernel>)
     launch_teams<resident_teams<Kernel>(processor_threads, processor_scratch_bytes)>(exec, label, count, kernel,
@@ -84,11 +113,7 @@ void for_each_team_on_device(Exec const& exec, char const* label, std::int64_t c
 #endif
   {
     note_unrecorded_work();
-    // Kokkos refuses a launch whose promised teams do not fit, and the card may be smaller than the build's.
-    using Bounds = Kokkos::LaunchBounds<Kernel::threads, resident_teams<Kernel>(1024, 64 * 1024)>;
-    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, int(count), Kernel::threads);
-    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 32));
-    Kokkos::parallel_for(label, without_host_wait(policy), DeviceTeamKernel<Exec, Kernel>{kernel});
+    launch_kokkos_teams<Kernel::threads>(exec, label, int(count), kernel, scratch_bytes);
   }
 }
 

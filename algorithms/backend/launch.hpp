@@ -93,7 +93,8 @@ void run_host_team(Kernel const& kernel, int task, typename Kernel::Scratch* __r
 }
 
 /// Runs `count` teams of a kernel: a struct with `threads`, a plain `Scratch` type (40 KiB at most on a device;
-/// uninitialised) and operator()(team, scratch). A device reserves only the first `scratch_bytes` of the scratch.
+/// uninitialised) and operator()(team, scratch). A team may have fewer threads: `Team::size` tells. A device reserves
+/// only the first `scratch_bytes` of the scratch.
 template <class Exec, class Kernel>
 void for_each_team(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel,
                    [[maybe_unused]] std::size_t scratch_bytes = sizeof(typename Kernel::Scratch)) {

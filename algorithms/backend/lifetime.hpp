@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <Kokkos_Core.hpp>
+#include "backend/gpu_runtime.hpp"
 
 namespace kermes::detail {
 
@@ -39,8 +39,8 @@ Exec separate_instance() {
 
 /// An instance on a stream of the caller's. The default instance is ordered with stream 0.
 inline Kokkos::DefaultExecutionSpace instance_on_stream([[maybe_unused]] std::uintptr_t stream) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (stream != 0) return Kokkos::Cuda(reinterpret_cast<cudaStream_t>(stream));
+#ifdef KERMES_GPU
+  if (stream != 0) return Kokkos::DefaultExecutionSpace(reinterpret_cast<KERMES_GPU(Stream_t)>(stream));
 #endif
   return {};
 }

@@ -4,6 +4,13 @@
 
 namespace kermes::detail {
 
+/// The smallest team that leaves no lane of a warp or wavefront idle.
+#ifdef KERMES_TUNED_FOR_CUDA
+constexpr int least_team_threads = 32;
+#else
+constexpr int least_team_threads = 64;
+#endif
+
 /// The sizes in which a host and a device like their work. None changes a result.
 template <bool OnHost>
 struct TuningTable {

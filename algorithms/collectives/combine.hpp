@@ -52,7 +52,7 @@ class DeviceCombiner {
     auto* transport = Access::transport(ranks_);
     if (!transport || count == 0) return;
     Region const region("kermes::combine_ranks");
-    stage_(exec, values, count, transport->takes_device_memory(),
+    stage_(exec, values, count, transport->takes_device_memory(Exec::name()),
            [&](std::int64_t* staged) { transport->combine(how, staged, count); });
   }
 

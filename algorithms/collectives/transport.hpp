@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kermes/communicator.hpp>
+#include <string_view>
 #include <vector>
 
 namespace kermes::detail {
@@ -13,7 +14,8 @@ class Transport {
   virtual ~Transport() = default;
   virtual int rank() const = 0;
   virtual int size() const = 0;
-  virtual bool takes_device_memory() const = 0;
+  /// `backend` is the name of a Kokkos execution space.
+  virtual bool takes_device_memory(std::string_view backend) const = 0;
   virtual void combine(Combine how, std::int64_t* values, std::size_t count) = 0;
   virtual void sum_over_lower_ranks(std::int64_t* values, std::size_t count) = 0;
   virtual std::vector<std::string> gather(std::string const& mine) = 0;

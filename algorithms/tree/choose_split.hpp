@@ -6,7 +6,7 @@ namespace kermes::detail {
 
 /// Turns the best of a node's candidates into its choice, its left sums and its category set.
 struct ChooseSplit {
-  static constexpr int threads = 32;
+  static constexpr int threads = least_team_threads;
   struct Scratch {
     alignas(Candidate) char candidates[threads * sizeof(Candidate)];
   };

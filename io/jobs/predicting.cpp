@@ -20,7 +20,7 @@ Kind kind_named(std::string const& name) {
 
 struct Packed::Forests {
   std::pair<Forest<Kokkos::DefaultHostExecutionSpace>, Forest<Kokkos::DefaultExecutionSpace>> sides;
-  bool on_host = true;
+  bool for_device = false;
 
   template <class Exec>
   static constexpr int side = std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace> ? 0 : 1;
@@ -34,14 +34,14 @@ Packed::Packed(bool on_device, Model const& model, detail::Span rounds)
   on_stage({on_device, 0, 1}, [&](auto& stage) {
     using Exec = typename std::decay_t<decltype(stage)>::Space;
     std::get<Forests::side<Exec>>(forests->sides) = {stage.exec(), model, {int(rounds.begin), int(rounds.end)}};
-    forests->on_host = Forests::side<Exec> == 0;
+    forests->for_device = Forests::side<Exec> == 1;
   });
   forests_ = std::move(forests);
 }
 
 std::int64_t Packed::columns(std::string const& kind) const {
   auto const& [host, device] = forests_->sides;
-  return forests_->on_host ? host.columns(kind_named(kind)) : device.columns(kind_named(kind));
+  return forests_->for_device ? device.columns(kind_named(kind)) : host.columns(kind_named(kind));
 }
 
 // The margins of boosted trees are float32, but a scaled output or a node's number may not fit one.

@@ -20,7 +20,7 @@ class PythonTransport final : public detail::Transport {
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
-  bool takes_device_memory() const override { return false; }
+  bool takes_device_memory(std::string_view /*backend*/) const override { return false; }
 
   void combine(detail::Combine how, std::int64_t* values, std::size_t count) override {
     in_place(how == detail::Combine::sum ? "sum" : "max", values, count);

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <kermes/error.hpp>
 #include <numeric>
-#include <optional>
 #include <string_view>
 
 #ifdef OPEN_MPI
@@ -31,15 +30,27 @@ bool is_running() {
   return started != 0 && ended == 0;
 }
 
-/// An MPI may claim device buffers and still fail on them, and some abort when asked, so the user must opt in.
-bool may_take_device_memory() {
-  char const* const wish = std::getenv("KERMES_GPU_AWARE_MPI");
-  if (!wish || std::string_view(wish) != "1") return false;
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return true;
+/// True unless the MPI says that it cannot take this backend's memory.
+bool claims_device_memory([[maybe_unused]] std::string_view backend) {
+#ifdef MPIX_GPU_SUPPORT_CUDA
+  int const kind = backend == "HIP"    ? MPIX_GPU_SUPPORT_HIP
+                   : backend == "SYCL" ? MPIX_GPU_SUPPORT_ZE
+                                       : MPIX_GPU_SUPPORT_CUDA;
+  if (int takes = 0; MPIX_GPU_query_support(kind, &takes) == MPI_SUCCESS) return takes != 0;
 #endif
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  if (backend == "Cuda") return MPIX_Query_cuda_support() == 1;
+#endif
+#ifdef MPIX_ROCM_AWARE_SUPPORT
+  if (backend == "HIP") return MPIX_Query_rocm_support() == 1;
+#endif
+  return true;
+}
+
+/// An MPI may claim device buffers and still fail on them, and some abort when asked, so the user must opt in.
+bool may_take_device_memory(std::string_view backend) {
+  char const* const wish = std::getenv("KERMES_GPU_AWARE_MPI");
+  return wish && std::string_view(wish) == "1" && claims_device_memory(backend);
 }
 
 class MpiTransport final : public Transport {
@@ -58,10 +69,7 @@ class MpiTransport final : public Transport {
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
-  bool takes_device_memory() const override {
-    if (!takes_device_memory_) takes_device_memory_ = may_take_device_memory();
-    return *takes_device_memory_;
-  }
+  bool takes_device_memory(std::string_view backend) const override { return may_take_device_memory(backend); }
 
   void combine(Combine how, std::int64_t* values, std::size_t count) override {
     begin_collective(count * sizeof *values);
@@ -154,7 +162,6 @@ class MpiTransport final : public Transport {
   MPI_Comm ranks_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
-  mutable std::optional<bool> takes_device_memory_;  // asked only by work on a device
   std::size_t piece_bytes_;
 };
 

@@ -45,7 +45,7 @@ class ThreadTransport : public detail::Transport {
   ThreadTransport(Meeting& meeting, int rank) : meeting_(meeting), rank_(rank) {}
   int rank() const override { return rank_; }
   int size() const override { return meeting_.size(); }
-  bool takes_device_memory() const override { return false; }
+  bool takes_device_memory(std::string_view /*backend*/) const override { return false; }
   Messages gather(std::string const& mine) override { return meeting_.gather(rank_, mine); }
   Messages exchange(Messages const& /*to_rank*/) override { throw std::logic_error("readers exchange nothing"); }
   void broadcast(std::string& bytes, int root) override { bytes = gather(bytes)[root]; }

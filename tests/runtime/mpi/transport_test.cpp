@@ -50,7 +50,7 @@ TEST_P(Transport, PassesMessagesOfAnyLength) {
 
 TEST(DeviceBuffers, AreUsedOnlyIfTheUserAsks) {
   if (std::getenv("KERMES_GPU_AWARE_MPI")) GTEST_SKIP() << "KERMES_GPU_AWARE_MPI is set";
-  EXPECT_FALSE(detail::mpi_transport(MPI_COMM_WORLD)->takes_device_memory());
+  EXPECT_FALSE(detail::mpi_transport(MPI_COMM_WORLD)->takes_device_memory("Cuda"));
 }
 
 TEST(Communicator, OutlivesThePartOfTheWorldThatItWasGiven) {

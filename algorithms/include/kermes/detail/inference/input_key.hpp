@@ -64,8 +64,10 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t input_key(PackedTrees const& forest, s
 /// The value that a term of a linear leaf multiplies.
 template <class Keys>
 KOKKOS_FORCEINLINE_FUNCTION double term_value(std::int32_t used_feature, Keys const& keys, int row) {
-  if (used_feature >= 0) return value_of_key(keys(row, 2 * used_feature));
-  return bits_as<double>(std::uint64_t(keys(row, 2 * ~used_feature)) << 32 | keys(row, 2 * ~used_feature + 2));
+  // One probe for both cases: icpx 2025.3 miscompiles a branch that doubles each on its own.
+  std::uint32_t const probe = 2 * std::uint32_t(max(used_feature, ~used_feature)), key = keys(row, probe);
+  if (used_feature >= 0) return value_of_key(key);
+  return bits_as<double>(std::uint64_t(key) << 32 | keys(row, probe + 2));
 }
 
 }  // namespace kermes::detail

@@ -127,7 +127,7 @@ KOKKOS_FORCEINLINE_FUNCTION double log(double x) {
 
 KOKKOS_FORCEINLINE_FUNCTION double log1p(double x) {
   double const sum = 1 + x;
-  double const small = choose(exceeds(x, 0x1p53) | !exceeds(sum, 0.0), 0.0, x);
+  double const small = choose(int(exceeds(x, 0x1p53)) | int(!exceeds(sum, 0.0)), 0.0, x);
   double const rounded = 1 + small;
   return log(sum) + (small - (rounded - 1)) / rounded;
 }

@@ -3,11 +3,12 @@ from pathlib import Path
 from spack.package import conflicts, depends_on, extends, requires, variant, version, which, working_dir
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 CHECKOUT = Path(__file__).resolve().parents[5]
 
 
-class Kermes(CMakePackage, CudaPackage):
+class Kermes(CMakePackage, CudaPackage, ROCmPackage):
     """Gradient-boosted trees on Kokkos, for training and prediction inside simulations."""
 
     # The checkout that holds this recipe; packages:kermes:package_attributes:git names another URL.
@@ -16,6 +17,8 @@ class Kermes(CMakePackage, CudaPackage):
     version("main", branch="main")
 
     variant("openmp", default=True, description="Run on the host with OpenMP")
+    variant("sycl", default=False, description="Run on a device with SYCL")
+    variant("kokkos_kernels", default=True, description="Use Kokkos Kernels")
     variant("mpi", default=True, description="Train across ranks with MPI")
     variant("fortran", default=True, description="Build the Fortran module")
     variant("netcdf", default=True, description="Let the command read NetCDF data")
@@ -35,7 +38,7 @@ class Kermes(CMakePackage, CudaPackage):
     depends_on("kokkos@3.4:")
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos+pic", when="+shared")
-    depends_on("kokkos-kernels")
+    depends_on("kokkos-kernels", when="+kokkos_kernels")
 
     extends("python@3.10:", when="+python")
     depends_on("kokkos+pic", when="+python")
@@ -47,20 +50,32 @@ class Kermes(CMakePackage, CudaPackage):
     # Kokkos 5 always has lambdas, and no such variant.
     requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
     depends_on("kokkos+wrapper", when="+cuda %cxx=gcc")
-    depends_on("kokkos-kernels+cuda", when="+cuda")
+    depends_on("kokkos-kernels+cuda", when="+cuda+kokkos_kernels")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPU, such as cuda_arch=90")
 
+    depends_on("kokkos@4.1:+rocm", when="+rocm")
+    for target in ROCmPackage.amdgpu_targets:
+        depends_on(f"kokkos amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
+
+    depends_on("kokkos@4.5:+sycl %cxx=intel-oneapi-compilers", when="+sycl")
+    requires("%cxx=intel-oneapi-compilers", when="+sycl", msg="SYCL needs Intel's oneAPI compiler")
+    for first, second in (("cuda", "rocm"), ("cuda", "sycl"), ("rocm", "sycl")):
+        conflicts(f"+{first}+{second}", msg="Kokkos has one device backend")
+
     def compiler_args(self) -> list[str]:
-        if not self.spec.satisfies("^kokkos+wrapper"):
-            return []
-        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+        if self.spec.satisfies("^kokkos+wrapper"):
+            return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+        if self.spec.satisfies("^kokkos+rocm") and not self.spec.satisfies("%cxx=llvm-amdgpu"):
+            return [self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc)]
+        return []
 
     def cmake_args(self) -> list[str]:
         return [
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("KERMES_FORTRAN", "fortran"),
+            self.define_from_variant("KERMES_KOKKOS_KERNELS", "kokkos_kernels"),
             self.define_from_variant("KERMES_MPI", "mpi"),
             self.define_from_variant("KERMES_NETCDF", "netcdf"),
             self.define_from_variant("KERMES_PYTHON", "python"),

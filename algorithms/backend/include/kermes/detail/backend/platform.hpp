@@ -18,8 +18,10 @@
 #define KERMES_TUNED_FOR_CUDA
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+#if defined(KERMES_DEVICE_PASS)
 #define KERMES_UNROLL _Pragma("unroll")
+#elif defined(__clang__)
+#define KERMES_UNROLL _Pragma("unroll 16")
 #elif defined(__CUDACC__)
 #define KERMES_UNROLL
 #else
