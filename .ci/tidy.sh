@@ -23,6 +23,6 @@ tidy() {
 }
 export -f tidy
 
-jq -j 'unique_by(.file)[] | select(.file | test("[.](c|cpp|cxx)$"))
+jq -j 'unique_by(.file)[] | select(.file | test("[.](c|cpp|cxx)$") and (contains("/nanobind-static.dir/") | not))
        | .file, "\u0000", (.command | capture(" -o (?<object>[^ ]+)").object), "\u0000"' build/tidy/compile_commands.json |
   xargs -0 -n 2 -P "$(nproc)" bash -c 'tidy "$@"' bash | sed -E '/^[0-9]+ warnings? generated\.$/d'
