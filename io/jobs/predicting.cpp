@@ -16,14 +16,23 @@ Kind kind_named(std::string const& name) {
   detail::fail("kind is '", name, "', but must be value, margin, leaf, shap, jacobian, error or validity");
 }
 
+template <class Exec>
+constexpr bool is_device = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+
+template <class Exec, class Forests>
+auto& forest_for(Forests& forests) {
+  if constexpr (is_device<Exec>)
+    return forests.device;
+  else
+    return forests.host;
+}
+
 }  // namespace
 
 struct Packed::Forests {
-  std::pair<Forest<Kokkos::DefaultHostExecutionSpace>, Forest<Kokkos::DefaultExecutionSpace>> sides;
+  Forest<Kokkos::DefaultHostExecutionSpace> host;
+  Forest<Kokkos::DefaultExecutionSpace> device;
   bool for_device = false;
-
-  template <class Exec>
-  static constexpr int side = std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace> ? 0 : 1;
 };
 
 Packed::Packed(bool on_device, Model const& model, detail::Span rounds)
@@ -33,15 +42,14 @@ Packed::Packed(bool on_device, Model const& model, detail::Span rounds)
   auto forests = std::make_shared<Forests>();
   on_stage({on_device, 0, 1}, [&](auto& stage) {
     using Exec = typename std::decay_t<decltype(stage)>::Space;
-    std::get<Forests::side<Exec>>(forests->sides) = {stage.exec(), model, {int(rounds.begin), int(rounds.end)}};
-    forests->for_device = Forests::side<Exec> == 1;
+    forest_for<Exec>(*forests) = Forest<Exec>(stage.exec(), model, {int(rounds.begin), int(rounds.end)});
+    forests->for_device = is_device<Exec>;
   });
   forests_ = std::move(forests);
 }
 
 std::int64_t Packed::columns(std::string const& kind) const {
-  auto const& [host, device] = forests_->sides;
-  return forests_->for_device ? device.columns(kind_named(kind)) : host.columns(kind_named(kind));
+  return forests_->for_device ? forests_->device.columns(kind_named(kind)) : forests_->host.columns(kind_named(kind));
 }
 
 // The margins of boosted trees are float32, but a scaled output or a node's number may not fit one.
@@ -64,7 +72,7 @@ void Packed::predict(Place const& place, std::string const& kind, Array const& x
       options.base_margins = stage.matrix(base_margins);
       room = stage.room_for(out);
     });
-    kermes::predict(stage.exec(), std::get<Forests::side<Exec>>(forests_->sides), rows, room, options);
+    kermes::predict(stage.exec(), forest_for<Exec>(*forests_), rows, room, options);
     stage.deliver();
   });
 }

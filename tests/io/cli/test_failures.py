@@ -63,11 +63,9 @@ class Failures(CommandTest):
 
     def test_a_full_disk(self):
         def small_quota():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))  # LLVM's OpenMP makes a file of 1 KiB
 
-        # LLVM's OpenMP would warn that the quota hits a file of its own.
-        options = {"preexec_fn": small_quota, "env": os.environ | {"KMP_WARNINGS": "off"}}
-        self.assert_fails(TRAIN + " num_round=20", "cannot write m.h5", **options)
-        self.assert_fails("predict m.h5 rows.csv --out p.csv", "cannot write p.csv", **options)
+        self.assert_fails(TRAIN + " num_round=20", "cannot write m.h5", preexec_fn=small_quota)
+        self.assert_fails("predict m.h5 rows.csv --out p.csv", "cannot write p.csv", preexec_fn=small_quota)
         with open("/dev/full", "w") as full:
             self.assert_fails("predict m.h5 rows.csv", "standard output", stdout=full)
