@@ -65,10 +65,14 @@ template <class Kernel>
 inline constexpr int resident_threads<Kernel, std::void_t<decltype(Kernel::resident_threads)>> =
     Kernel::resident_threads;
 
-/// How many teams fit on such a processor, with the scratch that Kokkos and the driver keep.
+/// A team's scratch, with what Kokkos keeps for its own reductions.
+template <class Kernel>
+constexpr int team_scratch_bytes = sizeof(typename Kernel::Scratch) + 8 * Kernel::threads + 64;
+
+/// How many teams fit on such a processor, with the scratch that the driver keeps.
 template <class Kernel>
 constexpr int resident_teams(int threads, int scratch_bytes) {
-  constexpr int team_bytes = sizeof(typename Kernel::Scratch) + 8 * Kernel::threads + 2048;
+  constexpr int team_bytes = team_scratch_bytes<Kernel> + 2048;
   return min(min(resident_threads<Kernel>, threads) / Kernel::threads, min(scratch_bytes / team_bytes, 16));
 }
 
@@ -103,8 +107,7 @@ void launch_kokkos_teams(Exec const& exec, char const* label, int count, Kernel 
 template <class Exec, class Kernel>
 void for_each_team_on_device(Exec const& exec, char const* label, std::int64_t count, Kernel const& kernel,
                              std::size_t scratch_bytes) {
-  static_assert(sizeof(typename Kernel::Scratch) + 8 * Kernel::threads + 64 <= 48 * 1024,
-                "every device must have room for a team's scratch, and for Kokkos's");
+  static_assert(team_scratch_bytes<Kernel> <= 48 * 1024, "every device must have room for a team's scratch");
 #ifdef KERMES_TUNED_FOR_CUDA
   if constexpr (launches_directly<Exec, Kernel>)
     launch_teams<resident_teams<Kernel>(processor_threads, processor_scratch_bytes)>(exec, label, count, kernel,

@@ -24,6 +24,13 @@ int features_per_team(Exec const& exec, std::int64_t groups, int features) {
   return taken;
 }
 
+/// How many sorted entries one thread sweeps. A host takes whole columns if they are enough for its threads.
+template <class Exec>
+std::int64_t entries_per_sweep(Exec const& exec, std::int64_t entries, int columns) {
+  if (on_host<Exec> && columns >= exec.concurrency()) return entries + 1;
+  return max<std::int64_t>(entries / (on_host<Exec> ? 2 * exec.concurrency() : exec.concurrency()), 256);
+}
+
 /// The team shares the calls body(row, feature). Adjacent device threads, or a host's inner loop, take adjacent
 /// features.
 template <class Team, class Body>

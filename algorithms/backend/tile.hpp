@@ -5,21 +5,21 @@
 
 #include "backend/atomics.hpp"
 
-// A tile holds 32-bit sums for 256 bins of 16 features, in a team's scratch.
+// A tile holds 32-bit sums in a team's scratch: for 256 bins of 16 features, or for more bins of fewer.
 namespace kermes::detail {
 
-constexpr int tile_bins = 256, tile_features = 16;
+constexpr int tile_features = 16, max_wide_features = 4, tile_cells = 256 * tile_features;
 constexpr int max_rows_in_tile = 65536;  // so that 16-bit values cannot overflow a counter
 
 struct alignas(16) Tile {
-  std::uint32_t counters[tile_bins * tile_features * 2];  // (bin, feature, hessian or gradient)
+  // (bin, feature, hessian or gradient). Two-byte bins have one bin more, for those outside the tile.
+  std::uint32_t counters[(tile_cells + max_wide_features) * 2];
 };
 
 /// Adds a 16-bit gradient and hessian, packed in `packed`, to one cell.
 template <class Team>
-KOKKOS_FORCEINLINE_FUNCTION void add_to_cell(Team const& team, Tile& tile, NativeIndex bin, int in_group,
-                                             std::uint32_t packed) {
-  std::uint32_t* const cell = tile.counters + (bin * tile_features + in_group) * 2;
+KOKKOS_FORCEINLINE_FUNCTION void add_to_cell(Team const& team, Tile& tile, NativeIndex at, std::uint32_t packed) {
+  std::uint32_t* const cell = tile.counters + at * 2;
   auto const g = std::uint32_t(std::int32_t(packed) >> 16), h = packed & 0xffff;
   if constexpr (Team::is_host) {
     std::uint32_t const halves[2] = {h, g};
@@ -28,8 +28,24 @@ KOKKOS_FORCEINLINE_FUNCTION void add_to_cell(Team const& team, Tile& tile, Nativ
     both += bits_as<std::uint64_t>(halves);
     memcpy(cell, &both, sizeof both);
   } else {
-    team_add(team, cell, h);
-    team_add(team, cell + 1, g);
+    int const side = team.rank() >> 4 & 1;  // twice as many banks at a time
+    team_add(team, cell + side, side ? g : h);
+    team_add(team, cell + 1 - side, side ? h : g);
+  }
+}
+
+/// Adds a row's two-byte bins of `Features` features to a tile that covers `bins` bins from `first_bin` on.
+template <int Features, class Team, class Slice>
+KOKKOS_FORCEINLINE_FUNCTION void add_wide_to_tile(Team const& team, Tile& tile, Slice const& slice,
+                                                  std::uint32_t first_bin, std::uint32_t bins, std::uint32_t packed) {
+  std::uint64_t all = 0;
+  for (int feature = 0; !Team::is_host && feature < Features; ++feature)
+    all |= std::uint64_t(slice.bin[feature]) << 16 * feature;
+  KERMES_UNROLL
+  for (int step = 0; step < Features; ++step) {
+    int const feature = (step + team.rank()) % Features;  // neighbouring threads then meet other banks
+    std::uint32_t const bin = Team::is_host ? slice.bin[step] : std::uint16_t(all >> 16 * feature);
+    add_to_cell(team, tile, NativeIndex(min(bin - first_bin, bins)) * Features + feature, packed);
   }
 }
 
@@ -55,7 +71,7 @@ KOKKOS_FORCEINLINE_FUNCTION void add_to_tile(Team const& team, Tile& tile, Slice
 #else
   KERMES_UNROLL
   for (int in_group = 0; in_group < Features; ++in_group)
-    add_to_cell(team, tile, slice.bin[in_group], in_group, packed);
+    add_to_cell(team, tile, NativeIndex(slice.bin[in_group]) * tile_features + in_group, packed);
 #endif
 }
 
@@ -92,10 +108,20 @@ struct SumGuard {
     work(0, bins);
   }
 
+  /// Adds to a sum without a lock. `shared` says if other teams may too.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_unlocked(Team const&, bool shared, std::int64_t& sum,
+                                                       std::int64_t value) {
+    if (Team::is_host && !shared)
+      sum += value;
+    else
+      add_atomically(&sum, value);
+  }
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static void add(Team const&, std::int64_t& sum, std::int64_t value) {
     if constexpr (Team::is_host)
-      sum += value;
+      sum = std::int64_t(std::uint64_t(sum) + std::uint64_t(value));
     else if (value != 0)
       add_atomically(&sum, value);
   }

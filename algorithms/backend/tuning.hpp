@@ -41,6 +41,9 @@ struct TuningTable {
   template <int Width>
   static constexpr int vector_width = OnHost ? Width : 1;
 
+  /// Whether kernels work in the host's memory. Rows past the memory budget then go to a file, and otherwise there.
+  static constexpr bool shares_host_memory = OnHost;
+
   /// Whether learning a count from a kernel costs a wait, so that launching for its upper bound is faster.
   static constexpr bool waits_for_counts = !OnHost;
 };

@@ -8,14 +8,17 @@ namespace kermes::detail {
 /// fit, several threads share one and take different trees. A thread walks several trees at once.
 template <bool OnHost>
 struct WalkShape {
-  static constexpr int threads = 256, rows = 1, rows_in_registers = 1, max_groups = 1, trees = 8, vector_levels = 0;
+  static constexpr int threads = 256, rows = 1, rows_in_registers = 1, trees = 8, vector_levels = 0;
   static constexpr int scratch_keys = 8192, copies = 1, used_features_in_flight = 8;
 
   int team_rows;  // a power of two; 0 if not even a few rows fit
 
-  static WalkShape for_used_features(int used_features) {
+  static constexpr int max_thread_rows(int /*width*/) { return 1; }
+
+  template <class Exec, class Forest>
+  static WalkShape of(Exec const&, Forest const& forest, std::int64_t /*batch_rows*/) {
     int fit = threads;
-    while (std::int64_t(fit) * used_features > scratch_keys) fit /= 2;
+    while (std::int64_t(fit) * forest.used_features > scratch_keys) fit /= 2;
     return {fit < 4 ? 0 : fit};
   }
   static WalkShape unstaged() { return {threads}; }
@@ -41,14 +44,20 @@ struct WalkShape {
 /// Each key is stored for both probes.
 template <>
 struct WalkShape<true> {
-  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, max_groups = 8, trees = 1, vector_levels = 4;
+  static constexpr int threads = 1, rows = 16, rows_in_registers = 8, trees = 1, vector_levels = 4;
   static constexpr int scratch_keys = 65536, copies = 2, used_features_in_flight = 1;
 
   int team_rows;  // whole groups; 0 if not one fits
 
-  static WalkShape for_used_features(int used_features) {
-    std::int64_t const group_keys = std::int64_t(max(used_features, 1)) * copies * rows;
-    return {rows * min(int(scratch_keys / group_keys), int(max_groups))};
+  static constexpr int max_thread_rows(int width) { return width == 1 ? 1024 : 128; }
+
+  /// Linked trees may be too large for the cache, so more rows share each one's loading.
+  template <class Exec, class Forest>
+  static WalkShape of(Exec const& exec, Forest const& forest, std::int64_t batch_rows) {
+    std::int64_t const group_keys = std::int64_t(max(forest.used_features, 1)) * copies * rows;
+    std::int64_t const wanted = forest.full_depth < 0 && !forest.has_sets ? batch_rows / (4 * exec.concurrency()) : 0;
+    std::int64_t const most = min<std::int64_t>(max<std::int64_t>(wanted, 128), max_thread_rows(forest.leaf_stride));
+    return {rows * int(min(scratch_keys / group_keys, most / rows))};
   }
   static WalkShape unstaged() { return {rows}; }
 

@@ -3,6 +3,7 @@
 #include "binning/coded_matrix.hpp"
 
 // The binned matrix. Its columns are the features that can split, most bins first, in groups of `features_per_group`.
+// The wide groups, whose bins take two bytes, come before the narrow ones.
 namespace kermes::detail {
 
 constexpr int features_per_group = 16;
@@ -14,6 +15,8 @@ struct Column {
   std::int64_t first_cut = 0;
   bool categorical = false;
   bool is_double = false;
+  bool is_wide = false;
+  std::int32_t stored = 0;  // its place in the whole binned matrix, of which a tree may see only a sample
 };
 
 struct FeatureGroup {
@@ -22,13 +25,29 @@ struct FeatureGroup {
   std::int32_t used_features;
 };
 
-/// One row's bins for one group.
-template <class Bin>
-struct alignas(16) Slice {
-  Bin bin[features_per_group];
+/// One row's bins for some adjacent columns.
+template <class Bin, int Columns = features_per_group>
+struct alignas(min<std::size_t>(16, sizeof(Bin) * Columns)) Slice {
+  Bin bin[Columns];
 };
 
 constexpr std::uint32_t no_column = 0xffffffff;
+
+/// Dense bins, row by row or byte by byte. A wide bin has its low byte first.
+struct DenseBins {
+  std::uint8_t* bytes = nullptr;
+  std::size_t row_stride = 0, byte_stride = 0;
+  std::uint32_t wide_columns = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint8_t* address(std::int64_t row, std::uint32_t column) const {
+    return bytes + row * row_stride + (column + min(column, wide_columns)) * byte_stride;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t at(std::int64_t row, std::uint32_t column) const {
+    std::uint8_t const* const low = address(row, column);
+    std::size_t const wide = std::size_t(0) - (column < wide_columns);
+    return *low | (low[byte_stride & wide] & std::uint32_t(wide)) << 8;
+  }
+};
 
 struct Bins {
   std::int64_t rows = 0;
@@ -38,20 +57,18 @@ struct Bins {
   std::uint64_t const* cuts = nullptr;  // wide keys
   std::uint32_t const* float_cuts = nullptr;
 
-  // Dense: rows by groups, in one of these.
-  Slice<std::uint8_t>* narrow_slices = nullptr;
-  Slice<std::uint16_t>* wide_slices = nullptr;
+  // Dense. Histograms read whole rows. Routing reads one bin of each row, from a copy by columns if there is one.
+  DenseBins by_row, by_column;
   // Sparse: each row's entries ascend by column, and those of no use have `no_column`.
   std::int64_t* offsets = nullptr;
   std::uint32_t* entry_columns = nullptr;
   std::uint32_t* entry_bins = nullptr;
 
+  KOKKOS_FORCEINLINE_FUNCTION DenseBins const& for_single_bins() const { return by_column.bytes ? by_column : by_row; }
+
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t at(std::int64_t row, std::uint32_t column) const {
     KOKKOS_ASSERT(row >= 0 && row < rows && column < std::uint32_t(group_count) * features_per_group);
-    if (narrow_slices)
-      return narrow_slices[row * group_count + column / features_per_group].bin[column % features_per_group];
-    if (wide_slices)
-      return wide_slices[row * group_count + column / features_per_group].bin[column % features_per_group];
+    if (by_row.bytes) return for_single_bins().at(row, column);
     std::int64_t const end = offsets[row + 1];
     auto const entry = partition_point(offsets[row], end, [&](std::int64_t e) { return entry_columns[e] < column; });
     return entry < end && entry_columns[entry] == column ? entry_bins[entry] : columns[column].bins;
@@ -88,79 +105,6 @@ struct Bins {
     for (int i = 0; i < Count; ++i) bins[i] = 0;
     for (; span > 1; span -= span / 2)
       for (int i = 0; i < Count; ++i) bins[i] += span / 2 & (0U - (cuts[bins[i] + span / 2 - 1] <= keys[i]));
-  }
-};
-
-/// Fills one group's slices of `Rows` adjacent rows. Adjacent items have adjacent rows, and so share their cuts.
-template <class Bin, int Rows, class Source>
-struct FillSlices {
-  static constexpr int items_per_block = 64 / Rows;
-  Slice<Bin>* slices;
-  std::int64_t rows;
-  int groups;
-  Source source;
-
-  std::int64_t items() const { return divide_up<std::int64_t>(rows, 64) * items_per_block * groups; }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
-    std::int64_t const first = item / items_per_block / groups * 64 + item % items_per_block * Rows;
-    auto const group = int(item / items_per_block % groups);
-    if (first >= rows) return;
-    // A missing bin that does not fit is that of a row without weight. The last bin goes the same way.
-    Slice<Bin> filled[Rows];
-    for (int in_group = 0; in_group < features_per_group; ++in_group) {
-      std::uint32_t bins[Rows] = {};
-      source(
-          group * features_per_group + in_group, [&](int i) { return min(first + i, rows - 1); }, bins);
-      for (int i = 0; i < Rows; ++i) filled[i].bin[in_group] = Bin(min<std::uint32_t>(bins[i], Bin(~0U)));
-    }
-    for (int i = 0; i < Rows && first + i < rows; ++i) slices[(first + i) * groups + group] = filled[i];
-  }
-};
-
-struct BinsOfValues {
-  CodedMatrix x;
-  Bins bins;
-
-  template <class Row, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int at, Row const& row, std::uint32_t (&out)[Count]) const {
-    Column const column = bins.columns[at];
-    if (column.source < 0) return;
-    x.with_column(column.source, [&](auto const& raw) {
-      bins.find_bins(
-          column, [&](int i) { return x.scaled(column.source, raw(row(i))); }, out);
-    });
-  }
-};
-
-struct BinsOfEntries {
-  Bins sparse;
-
-  template <class Row, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int column, Row const& row, std::uint32_t (&out)[Count]) const {
-    for (int i = 0; i < Count; ++i) out[i] = sparse.at(row(i), column);
-  }
-};
-
-struct BinSparseRow {
-  CodedMatrix x;
-  Bins bins;
-  ArrayView<std::uint32_t const> column_of_source;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
-    std::int64_t const base = first_entry(x.raw, 0), end = first_entry(x.raw, row + 1);
-    if (row == 0) bins.offsets[0] = 0;
-    bins.offsets[row + 1] = end - base;
-    for (std::int64_t entry = first_entry(x.raw, row); entry < end; ++entry) {
-      int const source = x.column_of(entry_column(x.raw, entry));
-      std::uint32_t const column = column_of_source[source];
-      std::uint32_t bin[] = {0};
-      auto const value = [&](int) { return x.scaled(source, x.stored(entry)); };
-      if (column != no_column) bins.find_bins(bins.columns[column], value, bin);
-      bool const is_present = column != no_column && int(bin[0]) < bins.columns[column].bins;
-      bins.entry_columns[entry - base] = is_present ? column : no_column;
-      bins.entry_bins[entry - base] = bin[0];
-    }
   }
 };
 

@@ -58,6 +58,16 @@ struct CodedMatrix {
     double const value = unmarked(feature, value_at(raw, row, feature, not_a_number()));
     return is_nan(value) ? value : coded(column_of(feature), value);
   }
+  KOKKOS_FORCEINLINE_FUNCTION float plain(std::int64_t row, int feature) const {
+    return static_cast<float const*>(raw.values)[row * raw.row_stride + feature * raw.column_stride];
+  }
+
+  /// Calls use(value), where value(feature) is that of `at`.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_row(std::int64_t row, Use const& use) const {
+    if (is_plain()) return use([&](int feature) { return double(plain(row, feature)); });
+    use([&](int feature) { return at(row, feature); });
+  }
 };
 
 struct ColumnRange {

@@ -21,10 +21,11 @@ KOKKOS_FORCEINLINE_FUNCTION Key key_as(Value value) {
 
 struct DrawRows {
   RowIds ids;
+  std::int64_t first_row;
   ArrayView<std::uint32_t> draws;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
-    draws[row] = std::uint32_t(Random(0, 0, Purpose::bin_edges).bits(ids(row)));
+    draws[row] = std::uint32_t(Random(0, 0, Purpose::bin_edges).bits(ids(first_row + row)));
   }
 };
 
@@ -59,11 +60,13 @@ struct SampleRun {
   std::uint32_t const* draws;  // null to take only what `few` lacks
   ArrayView<SampleRule const> rules;
   RowWeights weights;
-  float mean_weight;
+  RowWeights emphases;  // the weights, or hessians
+  float mean_emphasis;
   FewValues<Key> few;
   ArrayView<std::int64_t> cursors;
   Key* keys;
   std::uint32_t* rows;  // may be null
+  std::int64_t room;    // a batch might come back with other values than were counted
 
   template <class Raw>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(CodedMatrix const& x, int column, std::int64_t first, std::int64_t end,
@@ -72,7 +75,7 @@ struct SampleRun {
     auto const key = [&](std::int64_t row) { return key_as<Key>(x.coded(column, raw(row))); };
     bool const has_few = few.has(column);
     if (!draws && !has_few) return;
-    bool const by_draw_alone = !has_few && !weights.given && mean_weight >= 1;
+    bool const by_draw_alone = !has_few && !weights.given && !emphases.given && mean_emphasis >= 1;
     auto const copies = [&](std::int64_t row) -> std::int64_t {
       if (by_draw_alone) return draws[row] < rule.draw_limit && !is_nan(raw(row));
       if (weights(row) == 0 || is_nan(raw(row))) return 0;
@@ -84,7 +87,7 @@ struct SampleRun {
     if (count == 0) return;
     std::int64_t at = fetch_add(&cursors[column], count);
     for (std::int64_t row = first; keys && row < end; ++row)
-      for (std::int64_t left = copies(row); left > 0; --left) {
+      for (std::int64_t left = copies(row); left > 0 && at < room; --left) {
         if (rows) rows[at] = std::uint32_t(row);
         keys[at++] = key(row);
       }
@@ -92,7 +95,7 @@ struct SampleRun {
 
   /// A light row counts as much as the mean, as its part of the feature's range may still need splits.
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t copies_drawn(SampleRule rule, std::int64_t row) const {
-    double const expected = double(rule.draw_limit) * max(double(weights(row)) / mean_weight, 1.0);
+    double const expected = double(rule.draw_limit) * max(double(emphases(row)) / mean_emphasis, 1.0);
     return (std::int64_t(min(expected, double(rule.max_copies << 32))) + 0xffffffff - draws[row]) >> 32;
   }
 };

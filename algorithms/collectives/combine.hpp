@@ -4,6 +4,7 @@
 
 #include "backend/mirror.hpp"
 #include "backend/region.hpp"
+#include "backend/tuning.hpp"
 #include "collectives/transport.hpp"
 
 namespace kermes::detail {
@@ -45,19 +46,31 @@ std::vector<T> gathered_items(Communicator const& ranks, std::vector<T> mine) {
 template <class Exec>
 class DeviceCombiner {
  public:
-  explicit DeviceCombiner(Communicator ranks = {}) : ranks_(std::move(ranks)) {}
+  explicit DeviceCombiner(Communicator ranks = {})
+      : ranks_(std::move(ranks)),
+        takes_device_memory_(ranks_.size() > 1 && Access::transport(ranks_)->takes_device_memory(Exec::name())) {}
   Communicator const& ranks() const { return ranks_; }
+  /// Whether MPI reads the memory of a device itself.
+  bool takes_device_memory() const { return takes_device_memory_ && !Tuning<Exec>::shares_host_memory; }
 
   void operator()(Exec const& exec, Combine how, std::int64_t* values, std::size_t count) {
     auto* transport = Access::transport(ranks_);
     if (!transport || count == 0) return;
     Region const region("kermes::combine_ranks");
-    stage_(exec, values, count, transport->takes_device_memory(Exec::name()),
+    stage_(exec, values, count, takes_device_memory_,
            [&](std::int64_t* staged) { transport->combine(how, staged, count); });
+  }
+
+  /// Waits, and calls change(where the values are on the host).
+  template <class Change>
+  void through_host(Exec const& exec, std::int64_t* values, std::size_t count, Change const& change) {
+    Region const region("kermes::combine_ranks");
+    stage_(exec, values, count, false, change);
   }
 
  private:
   Communicator ranks_;
+  bool takes_device_memory_;
   HostStage<Exec, std::int64_t> stage_;
 };
 

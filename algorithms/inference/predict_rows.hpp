@@ -14,7 +14,7 @@ namespace kermes::detail {
 template <class Shape, int Width, bool Staged>
 struct PredictRows {
   static constexpr int threads = Shape::threads, resident_threads = Width > 1 ? 768 : 1024;
-  static constexpr int max_rows = Shape::rows * Shape::max_groups, trees = Shape::trees;
+  static constexpr int max_rows = Shape::max_thread_rows(Width), trees = Shape::trees;
   // Sharers pass their leaves' numbers, as (tree, thread), through the words after the keys.
   static constexpr int passed_words = trees * threads;
   struct Scratch {
@@ -133,12 +133,14 @@ struct PredictRows {
 
   KOKKOS_FORCEINLINE_FUNCTION void stage_entries(std::uint32_t* keys, int i, std::int64_t row) const {
     Input const* const inputs = batch.forest.inputs;
-    for (std::int64_t entry = first_entry(batch.x, row), end = first_entry(batch.x, row + 1); entry < end; ++entry) {
+    for (std::int64_t entry = first_entry(batch.x, row), last = first_entry(batch.x, row + 1); entry < last; ++entry) {
       std::int64_t const column = entry_column(batch.x, entry);
-      int used_feature =
-          partition_point(0, batch.forest.used_features, [&](int s) { return inputs[s].column < column; });
-      for (; used_feature < batch.forest.used_features && inputs[used_feature].column == column; ++used_feature)
-        shape.store(keys, i, used_feature, input_key(batch.forest, used_feature, entry_value(batch.x, entry)));
+      for (int begin = 0, end = batch.forest.hot_inputs; begin < batch.forest.used_features;
+           begin = end, end = batch.forest.used_features) {
+        int used_feature = partition_point(begin, end, [&](int s) { return inputs[s].column < column; });
+        for (; used_feature < end && inputs[used_feature].column == column; ++used_feature)
+          shape.store(keys, i, used_feature, input_key(batch.forest, used_feature, entry_value(batch.x, entry)));
+      }
     }
   }
 
@@ -147,7 +149,7 @@ struct PredictRows {
                                              float (*sums)[Width]) const {
     PackedTrees const forest = batch.forest;
     Shape const layout = shape;
-    int const begin = forest.group_begin[Width > 1 ? 0 : margin], end = forest.group_begin[Width > 1 ? 1 : margin + 1];
+    int const begin = forest.groups[Width > 1 ? 0 : margin].begin, end = forest.groups[Width > 1 ? 0 : margin].end;
     int const sharers = Staged ? layout.sharers() : 1;
     for (int tree = begin; tree < end; tree += trees * sharers)
       for (int group = 0; group < rows.padded; group += Shape::rows) {
@@ -169,7 +171,7 @@ struct PredictRows {
             for (int j = 0; j < trees; ++j) passed[j * threads] = leaves[j].number;
           });
         team.barrier();
-        for (int sharer = 0; rows.sharer == 0 && sharer < min(sharers, (end - tree) / trees); ++sharer) {
+        for (int sharer = 0; rows.sharer == 0 && sharer < min(sharers, divide_up(end - tree, int(trees))); ++sharer) {
           Leaf leaves[trees];
           KERMES_UNROLL
           for (int j = 0; j < trees; ++j)
@@ -222,7 +224,7 @@ void predict_in_shape(Exec const& exec, Batch const& batch, Shape shape) {
 template <class Exec>
 void predict_rows(Exec const& exec, Batch const& batch) {
   using Shape = WalkShapeFor<Exec>;
-  if (Shape const shape = Shape::for_used_features(batch.forest.used_features); shape.team_rows > 0)
+  if (Shape const shape = Shape::of(exec, batch.forest, batch.x.rows); shape.team_rows > 0)
     return predict_in_shape<true>(exec, batch, shape);
   predict_in_shape<false>(exec, batch, Shape::unstaged());
 }

@@ -1,165 +1,244 @@
 #pragma once
 
+#include "backend/strips.hpp"
 #include "inference/batch.hpp"
-#include "inference/shap_trees.hpp"
+#include "inference/shap_program.hpp"
 
 // Exact TreeSHAP. On the path to a leaf of value v, let z be the share of the cover that passes a feature's tests, and
-// o be 1 if the row does, else 0. The leaf gives that feature
-//   v * integral from 0 to 1 of P(t) (o - z) / f(t) dt,  where f(t) = z + t (o - z)
-// and P is the product of f over the path's features. The integrand is a polynomial, so a Gauss rule is exact, and one
-// pass over a tree serves all its leaves.
-// The nodes of all trees lie in one array, each with its parent and its share of the parent's cover, so the pass needs
-// no recursion. A thread explains one margin of one row. It keeps, as (depth, point of the rule), P and what each
-// branch changes, and adds to the row's output as it leaves a branch.
+// o be 1 if the row does, else 0. With f(t) = z + t (o - z), d(t) = (o - z) / f(t), and P the product of f over the
+// path's features, the leaf gives
+//   v * integral from 0 to 1 of P d_i dt         to feature i, and
+//   v * integral from 0 to 1 of P d_i d_j dt / 2 to the pair i, j.
+// The integrands are polynomials, so a Gauss rule is exact, and one pass over a tree serves all its leaves.
+//
+// A row carries x, at four points of the rule. On the way down x is P, and a branch multiplies it; a fork first pushes
+// it, and swaps it back for its second branch. On the way up x is the sum of v P over the leaves below, and a branch
+// settles it: x times the branch's change of d goes to its feature. Times the d of another feature above, that goes to
+// the pair.
+// All rows take the same steps, and a row only picks one of three factors. So a team works out the factors of a strip
+// of steps once, in scratch, and its rows then need no division. A host takes the rows as vectors.
 namespace kermes::detail {
 
-/// Visits every node of one tree for one row, at `points_at_once` points of the rule.
-template <class Add>
-class ShapWalk {
- public:
-  KOKKOS_INLINE_FUNCTION ShapWalk(Batch const& batch, ShapTrees const& shap, std::int64_t row, Add const& add)
-      : batch_(batch), shap_(shap), row_(row), add_(add) {}
+/// A step, with its factors for a row that fails its feature's earlier tests, fails only this one, or passes all.
+struct alignas(16) StagedStep {
+  double ratio[3][points_at_once], change[3][points_at_once];
+  PathTest before, after;
+  ShapStep step;
 
-  KOKKOS_INLINE_FUNCTION void run(ShapTree const& tree, int part, QuadraturePoint const* points) {
-    for (int q = 0; q < points_at_once; ++q) {
-      points_[q] = points[q];
-      products_[0][q] = 1;
-      leaf_sums_[q] = 0;
-    }
-    set_passes(0, true);
-    int node = tree.root;
-    for (int depth = 0;; enter(node, depth)) {
-      if (nodes()[node].used_feature >= 0) {
-        node = nodes()[node].left;
-        ++depth;
-        continue;
-      }
-      add_leaf(node, depth, shap_.leaf_values[nodes()[node].left + part]);
-      for (; depth > 0; node = nodes()[node].parent, --depth) {
-        leave(node, depth);
-        if (is_left(node)) break;
-      }
-      if (depth == 0) return;
-      ++node;
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void set(ShapProgram const& program, ShapStep const& given, int part,
+                                       QuadraturePoint const* points) {
+    ShapBranch const branch = program.branches[given.branch];
+    step = given;
+    before = branch.before;
+    after = branch.after;
+    bool const pairs = given.actions & ShapStep::pairs;
+    double const value = branch.first_value < 0 ? 1 : program.leaf_values[branch.first_value + part];
+    double const earlier = pairs ? 1 : branch.earlier_share, z = branch.earlier_share * branch.share;
+    for_each_lane<points_at_once>([&](int q) {
+      double const t = points[q].t, weight = pairs ? 0.5 : points[q].weight;
+      double const inverse = 1 / (earlier + t * (1 - earlier)), passed = z + t * (1 - z);
+      ratio[0][q] = value * branch.share;
+      ratio[1][q] = value * (z * (1 - t) * inverse);
+      ratio[2][q] = value * (passed * inverse);
+      change[1][q] = weight * (-1 / (1 - t) - (1 - earlier) * inverse);
+      change[2][q] = weight * ((1 - z) / passed - (1 - earlier) * inverse);
+      change[0][q] = pairs ? change[1][q] : 0;
+    });
   }
-
- private:
-  // Branches this shallow settle once for all the leaves below them. Deeper ones settle leaf by leaf, without a stack.
-  static constexpr int stacked = 20;
-
-  KOKKOS_INLINE_FUNCTION ShapNode const* nodes() const { return shap_.nodes; }
-  KOKKOS_INLINE_FUNCTION bool is_left(int node) const { return nodes()[nodes()[node].parent].left == node; }
-  KOKKOS_INLINE_FUNCTION bool passes(int depth) const { return (passes_[depth / 32] >> depth % 32 & 1) != 0; }
-
-  /// Clears the bits of greater depths in the word, which have yet to be entered.
-  KOKKOS_INLINE_FUNCTION void set_passes(int depth, bool value) {
-    std::uint32_t const bit = 1U << depth % 32;
-    passes_[depth / 32] = (bit == 1 ? 0 : passes_[depth / 32] & (bit - 1)) | (value ? bit : 0);
-  }
-
-  KOKKOS_INLINE_FUNCTION bool goes_left(ShapNode const& split) const {
-    std::uint32_t const key = batch_.key(row_, split.used_feature);
-    if (key == missing_key) return split.missing_goes_left;
-    return split.category_set < 0 ? key < split.threshold_key
-                                  : !has_category(shap_.category_sets + split.category_set, key);
-  }
-
-  /// What a branch does at one point: it multiplies P, and changes its feature's (o - z) / f.
-  struct Effect {
-    double ratio;
-    double change;
-  };
-
-  KOKKOS_INLINE_FUNCTION Effect effect(ShapNode const& node, int depth, int q) const {
-    if (!passes(node.earlier_depth)) return {node.share, 0};
-    double const t = points_[q].t;
-    double const z = node.earlier_share * node.share;
-    double const inverse_before = 1 / (node.earlier_share + t * (1 - node.earlier_share));
-    double const now = passes(depth) ? z + t * (1 - z) : z * (1 - t);
-    double const quotient = (passes(depth) ? 1 - z : -1) / (passes(depth) ? now : 1 - t);
-    return {now * inverse_before, points_[q].weight * (quotient - (1 - node.earlier_share) * inverse_before)};
-  }
-
-  KOKKOS_INLINE_FUNCTION void enter(int node, int depth) {
-    KOKKOS_ASSERT(depth > 0 && depth <= limits::depth);
-    ShapNode const& here = nodes()[node];
-    // A right child follows its sibling, whose bit tells which way the row goes.
-    set_passes(depth, passes(here.earlier_depth) && (is_left(node) ? goes_left(nodes()[here.parent]) : !passes(depth)));
-    if (depth > stacked) return;
-    for (int q = 0; q < points_at_once; ++q) {
-      Effect const branch = effect(here, depth, q);
-      products_[depth][q] = products_[depth - 1][q] * branch.ratio;
-      changes_[depth][q] = branch.change;
-    }
-    at_entry_[depth] = settled(depth);
-  }
-
-  KOKKOS_INLINE_FUNCTION void leave(int node, int depth) const {
-    if (depth <= stacked) add_(nodes()[nodes()[node].parent].feature, settled(depth) - at_entry_[depth]);
-  }
-
-  KOKKOS_INLINE_FUNCTION double settled(int depth) const {
-    double sum = 0;
-    for (int q = 0; q < points_at_once; ++q) sum += changes_[depth][q] * leaf_sums_[q];
-    return sum;
-  }
-
-  KOKKOS_INLINE_FUNCTION void add_leaf(int leaf, int leaf_depth, double value) {
-    double weighted[points_at_once];
-    for (int q = 0; q < points_at_once; ++q) weighted[q] = value * products_[min(leaf_depth, int(stacked))][q];
-    for (int node = leaf, depth = leaf_depth; depth > stacked; node = nodes()[node].parent, --depth)
-      for (int q = 0; q < points_at_once; ++q) weighted[q] *= effect(nodes()[node], depth, q).ratio;
-    for (int node = leaf, depth = leaf_depth; depth > stacked; node = nodes()[node].parent, --depth) {
-      double sum = 0;
-      for (int q = 0; q < points_at_once; ++q) sum += effect(nodes()[node], depth, q).change * weighted[q];
-      add_(nodes()[nodes()[node].parent].feature, sum);
-    }
-    for (int q = 0; q < points_at_once; ++q) leaf_sums_[q] += weighted[q];
-  }
-
-  Batch const& batch_;
-  ShapTrees const& shap_;
-  std::int64_t row_;
-  Add const& add_;
-  QuadraturePoint points_[points_at_once];
-  double leaf_sums_[points_at_once];  // of v P, over the leaves so far
-  double products_[stacked + 1][points_at_once];
-  double changes_[stacked + 1][points_at_once];
-  double at_entry_[stacked + 1];
-  std::uint32_t passes_[limits::depth / 32 + 1];  // a bit a depth: o, for the feature of the branch there
 };
 
-/// Item i explains margin i / rows of row i % rows.
+/// What a group of rows keeps from strip to strip.
+template <int Rows>
+struct ShapState {
+  using Carried = double[points_at_once][Rows];
+  Carried x, settled, stack[ShapPass::max_forks];
+  double sums[ShapWindow::max_sums][Rows];
+  std::uint32_t keys[ShapWindow::max_keys][Rows];
+  int forks;
+};
+
+/// A team explains one margin of `team_rows` rows.
+template <class Exec>
 struct Explain {
+  static constexpr int team_rows = 64, threads = team_rows, resident_threads = 512;
+  static constexpr int rows = Tuning<Exec>::template vector_width<16>,
+                       groups = team_rows / rows / team_size<Exec, threads>;
+  using State = ShapState<rows>;
+  struct States {
+    State of[groups];
+  };
+  struct Scratch {
+    StagedStep steps[ShapStrip::max_steps];
+    ThreadArrays<Exec, States> states;
+  };
   Batch batch;
-  ShapTrees shap;
+  ShapProgram program;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
-    std::int64_t const row = item % batch.x.rows;
-    int const margin = int(item / batch.x.rows);
-    int const features = batch.forest.features;
-    auto const at = [&](int feature) {
-      return row * batch.out.row_stride + (std::int64_t(margin) * (features + 1) + feature) * batch.out.column_stride;
-    };
-    auto* const doubles = static_cast<double*>(batch.out.values);
-    auto* const floats = static_cast<float*>(batch.out.values);
-    auto const put = [&](int feature, double value) {
-      batch.out.is_double ? store(doubles[at(feature)], value) : store(floats[at(feature)], value);
-    };
-    auto const add = [&](int feature, double value) {
-      put(feature, value + (batch.out.is_double ? doubles[at(feature)] : floats[at(feature)]));
-    };
+  std::int64_t teams() const { return divide_up<std::int64_t>(batch.x.rows, team_rows) * batch.forest.margins; }
 
-    for (int feature = 0; feature < features; ++feature) put(feature, 0);
-    put(features, batch.start(row, margin) + shap.means[margin]);
-    ShapWalk<decltype(add)> walk(batch, shap, row, add);
-    for (int t = 0; t < shap.count; ++t) {
-      ShapTree const tree = shap.trees[t];
-      if (margin < tree.output || margin >= tree.output + tree.width) continue;
-      for (int point = 0; point < tree.points; point += points_at_once)
-        walk.run(tree, margin - tree.output, shap.points + tree.first_point + point);
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    typename ThreadArrays<Exec, States>::Local local;
+    State* const states = scratch.states.get(local).of;
+    int const margin = team.index() % batch.forest.margins;
+    std::int64_t const first = std::int64_t(team.index() / batch.forest.margins) * team_rows + team.rank();
+    auto const count = int(min<std::int64_t>(batch.x.rows - first, groups * rows));
+    for (int i = 0; i < count; ++i) start_row(first + i, margin);
+
+    int window = -1;
+    for (int p = 0; p < program.pass_count; ++p) {
+      ShapPass const pass = program.passes[p];
+      if (margin < pass.output || margin >= pass.output + pass.width) continue;
+      for (int point = pass.first_point; point < pass.first_point + pass.points; point += points_at_once)
+        for (int s = pass.first_strip; s < pass.end_strip; ++s) {
+          ShapStrip const strip = program.strips[s];
+          if (strip.window != window) change_window(states, first, count, margin, window, strip.window);
+          window = strip.window;
+          with_widest_vectors([&] {
+            team.barrier();
+            team_for(team, 0, strip.steps, [&](int i) {
+              scratch.steps[i].set(program, program.steps[strip.first_step + i], margin - pass.output,
+                                   program.points + point);
+            });
+            team.barrier();
+            for (int group = 0; group < groups && group * rows < count; ++group)
+              run(scratch.steps, strip.steps, s == pass.first_strip, states[group]);
+          });
+        }
     }
+    change_window(states, first, count, margin, window, -1);
+    for (int i = 0; program.interactions && i < count; ++i) finish_matrix(first + i, margin);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void run(StagedStep const* steps, int count, bool starts, State& state) const {
+    double x[points_at_once][rows], settled[points_at_once][rows];
+    auto const each = [](auto const& body) {
+      KERMES_UNROLL
+      for (int q = 0; q < points_at_once; ++q) for_each_lane<rows>([&](int i) { body(q, i); });
+    };
+    each([&](int q, int i) {
+      x[q][i] = starts ? 1 : state.x[q][i];
+      settled[q][i] = starts ? 0 : state.settled[q][i];
+    });
+    int forks = starts ? 0 : state.forks;
+    for (StagedStep const* staged = steps; staged < steps + count; ++staged) {
+      ShapStep const step = staged->step;
+      Passed passed[rows];
+      count_passed(*staged, state.keys[step.key], passed);
+      double* const sums = state.sums[step.sum];
+      auto const add = [&](auto const& term) {
+        for_each_lane<rows>([&](int i) { sums[i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
+      };
+      if (step.actions & ShapStep::pairs) {
+        add([&](int q, int i) { return pick(staged->change, passed[i], q) * settled[q][i]; });
+        continue;
+      }
+      forks += step.actions & ShapStep::pushes;
+      KOKKOS_ASSERT(forks <= ShapPass::max_forks);
+      auto& top = state.stack[max(forks - 1, 0)];
+      if (step.actions & ShapStep::pushes) each([&](int q, int i) { top[q][i] = x[q][i]; });
+      if (step.actions & ShapStep::swaps)
+        each([&](int q, int i) {
+          double const below = x[q][i];
+          x[q][i] = top[q][i];
+          top[q][i] = below;
+        });
+      if (step.actions & ShapStep::descends) each([&](int q, int i) { x[q][i] *= pick(staged->ratio, passed[i], q); });
+      if (step.actions & ShapStep::settles) {
+        each([&](int q, int i) { settled[q][i] = pick(staged->change, passed[i], q) * x[q][i]; });
+        add([&](int q, int i) { return settled[q][i]; });
+      }
+      if (step.actions & ShapStep::pops) {
+        each([&](int q, int i) { x[q][i] += top[q][i]; });
+        --forks;
+      }
+    }
+    each([&](int q, int i) {
+      state.x[q][i] = x[q][i];
+      state.settled[q][i] = settled[q][i];
+    });
+    state.forks = forks;
+  }
+
+  /// In a vector it is as wide as what it picks.
+  using Passed = std::conditional_t<rows == 1, int, std::int64_t>;
+
+  KOKKOS_FORCEINLINE_FUNCTION static double pick(double const (&factors)[3][points_at_once], Passed passed, int q) {
+    if constexpr (rows == 1) {
+      return factors[passed][q];
+    } else {
+      double const none = factors[0][q], earlier = factors[1][q], all = factors[2][q];
+      return passed == 2 ? all : passed == 1 ? earlier : none;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void count_passed(StagedStep const& staged, std::uint32_t const* keys,
+                                                Passed* passed) const {
+    PathTest const before = staged.before, after = staged.after;
+    auto const in_range = [](PathTest const& test, std::uint32_t key) {
+      return int(key - test.low_key < test.keys) | (int(key == missing_key) & test.takes_missing);
+    };
+    if (after.category_set == 0)
+      return for_each_lane<rows>([&](int i) { passed[i] = in_range(before, keys[i]) + in_range(after, keys[i]); });
+    auto const passes = [&](PathTest const& test, std::uint32_t key) {
+      return in_range(test, key) & ((key == missing_key) | (has_category(program.category_sets + test.category_set,
+                                                                         key) == bool(test.wants_member)));
+    };
+    for (int i = 0; i < rows; ++i) passed[i] = passes(before, keys[i]) + passes(after, keys[i]);
+  }
+
+  /// Adds the sums of one window to the output, and loads the keys of the next. Either may be -1.
+  KOKKOS_INLINE_FUNCTION void change_window(State* states, std::int64_t first, int count, int margin, int from,
+                                            int to) const {
+    ShapWindow const ended = from < 0 ? ShapWindow{} : program.windows[from];
+    ShapWindow const begun = to < 0 ? ShapWindow{} : program.windows[to];
+    for (int row = 0; row < divide_up(count, int(rows)) * rows; ++row) {
+      State& state = states[row / rows];
+      if (row < count)
+        with_columns(first + row, margin, [&](auto const& out) {
+          for (int sum = 0; sum < ended.columns; ++sum) {
+            auto& total = out(program.columns[ended.first_column + sum]);
+            store(total, total + state.sums[sum][row % rows]);
+          }
+        });
+      for (int sum = 0; sum < begun.columns; ++sum) state.sums[sum][row % rows] = 0;
+      for (int key = 0; key < begun.inputs; ++key)
+        state.keys[key][row % rows] = row < count ? batch.key(first + row, program.inputs[begun.first_input + key]) : 0;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int columns() const {
+    int const side = batch.forest.features + 1;
+    return program.interactions ? side * side : side;
+  }
+
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_columns(std::int64_t row, int margin, Use const& use) const {
+    batch.with_output(row, [&](auto out) {
+      out.first += std::int64_t(margin) * columns() * out.stride;
+      use(out);
+    });
+  }
+
+  KOKKOS_INLINE_FUNCTION void start_row(std::int64_t row, int margin) const {
+    double const expected = batch.start(row, margin) + program.means[margin];
+    with_columns(row, margin, [&](auto const& out) {
+      for (int column = 0; column < columns() - 1; ++column) out(column) = 0;
+      store(out(columns() - 1), expected);
+    });
+  }
+
+  /// So far the diagonal holds the SHAP values, and the pairs lie above it.
+  KOKKOS_INLINE_FUNCTION void finish_matrix(std::int64_t row, int margin) const {
+    int const features = batch.forest.features, side = features + 1;
+    with_columns(row, margin, [&](auto const& out) {
+      for (int i = 0; i < features; ++i) {
+        double own = out(i * side + i);
+        for (int j = 0; j < i; ++j) own -= out(i * side + j) = out(j * side + i);
+        for (int j = i + 1; j < features; ++j) own -= out(i * side + j);
+        store(out(i * side + i), own);
+      }
+    });
   }
 };
 

@@ -21,53 +21,92 @@ struct LeafProblem {
   // constant on, its sum with the gradient and its sums with the hessian and terms 0 to i.
   enum Moment { all_g, all_h, row_count, squares, first_term };
 
+  struct Scale {
+    double middle, inverse_radius;
+  };
+
   CodedMatrix x;
+  int any_feature;  // that may be read in place of padding
   int leaves, leaf_outputs;
   int width;                               // the most features in a leaf
   ArrayView<std::int32_t const> features;  // (leaf, width), padded with -1
   ArrayView<std::int32_t> leaf_of_row;
   ValueRange* ranges;             // (leaf, width)
+  Scale* scales;                  // of the ranges
   std::int64_t* largest_targets;  // (leaf, leaf output), as the bits of a double
   std::int64_t* moments;          // (leaf, leaf output, moment)
 
   KOKKOS_INLINE_FUNCTION static int first_moment(int term) { return first_term + term * (term + 3) / 2; }
   KOKKOS_INLINE_FUNCTION int moment_count() const { return first_moment(width + 1); }
 
-  /// Reads the row's values of its leaf's features. Returns how many there are, or -1 if one is missing.
-  KOKKOS_INLINE_FUNCTION int read(std::int64_t row, int leaf, double* values) const {
-    int count = 0;
-    for (std::int64_t at = std::int64_t(leaf) * width; count < width && features(at) >= 0; ++count, ++at)
-      if (!is_finite(values[count] = x.at(row, features(at)))) return -1;
-    return count;
+  /// Reads `width` values: the row's of its leaf's features, and then zeros. Returns whether all are there.
+  KOKKOS_FORCEINLINE_FUNCTION bool read(std::int64_t row, int leaf, double* values) const {
+    std::int32_t const* const mine = features.data() + std::int64_t(leaf) * width;
+    bool complete = true;
+    x.with_row(row, [&](auto const& value) {
+      for (int j = 0; j < width; ++j) {
+        double const found = value(mine[j] < 0 ? any_feature : mine[j]);
+        values[j] = mine[j] < 0 ? 0 : found;
+        complete &= is_finite(values[j]);
+      }
+    });
+    return complete && width > 0 && mine[0] >= 0;
   }
 };
 
-/// Finds each row's leaf and, if the row has a hessian, widens that leaf's ranges.
+/// Finds each row's leaf and, if the row has a hessian, widens that leaf's ranges. An item takes `Rows` rows.
+template <int Rows>
 struct PlaceRows {
   LeafProblem problem;
   PackedTrees tree;
   GradientColumns gradient_columns;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
-    auto const keys = [&](int, std::uint32_t probe) {
-      double const raw = value_at(problem.x.raw, row, tree.inputs[probe / 2].column, not_a_number());
-      return input_key(tree, probe / 2, raw) + probe % 2;
-    };
-    Leaf leaf;
-    walk<1, 1>(tree, 0, keys, &leaf);
-    KOKKOS_ASSERT(leaf.number < problem.leaves && problem.width <= max_leaf_features);
-    problem.leaf_of_row[row] = leaf.number;
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
+    Matrix const& x = problem.x.raw;
+    std::int64_t const first = item * Rows;
+    auto const row = [&](int i) { return min(first + i, x.rows - 1); };
+    Leaf leaves[Rows];
+    if (problem.x.is_plain() && is_plain_for<float>(tree.inputs_are_plain))
+      walk<Rows, 1>(
+          tree, 0,
+          [&](int i, std::uint32_t probe) {
+            return key_of(problem.x.plain(row(i), tree.inputs[probe / 2].column)) + probe % 2;
+          },
+          leaves);
+    else
+      for (int i = 0; i < Rows; ++i)
+        walk<1, 1>(
+            tree, 0,
+            [&](int, std::uint32_t probe) {
+              return input_key(tree, probe / 2, value_at(x, row(i), tree.inputs[probe / 2].column, not_a_number())) +
+                     probe % 2;
+            },
+            leaves + i);
+    for (int i = 0; i < Rows && first + i < x.rows; ++i) place(first + i, leaves[i].number);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void place(std::int64_t row, int leaf) const {
+    KOKKOS_ASSERT(leaf < problem.leaves && problem.width <= max_leaf_features);
+    problem.leaf_of_row[row] = leaf;
     double values[max_leaf_features];
-    int const features = problem.read(row, leaf.number, values);
+    if (!problem.read(row, leaf, values)) return;
     bool counts = false;
-    for (int leaf_output = 0; features > 0 && leaf_output < problem.leaf_outputs; ++leaf_output) {
+    for (int leaf_output = 0; leaf_output < problem.leaf_outputs; ++leaf_output) {
       Gradient const gradient = gradient_columns.gradients[leaf_output * gradient_columns.rows + row];
       counts |= gradient.h > 0;
-      raise_to(problem.largest_targets + std::int64_t(leaf.number) * problem.leaf_outputs + leaf_output,
+      raise_to(problem.largest_targets + std::int64_t(leaf) * problem.leaf_outputs + leaf_output,
                bits_as<std::int64_t>(magnitude(target_of(gradient))));
     }
-    for (int j = 0; counts && j < features; ++j)
-      problem.ranges[std::int64_t(leaf.number) * problem.width + j].widen(values[j]);
+    for (int j = 0; counts && j < problem.width; ++j)
+      problem.ranges[std::int64_t(leaf) * problem.width + j].widen(values[j]);
+  }
+};
+
+struct FindScales {
+  LeafProblem problem;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
+    problem.scales[at] = {problem.ranges[at].middle(), problem.ranges[at].inverse_radius()};
   }
 };
 
@@ -90,14 +129,16 @@ struct SumMoments {
     };
     team_for(team, 0, near_leaves * count, [&](int i) { scratch.sums[i] = 0; });
     team.barrier();
-    team_for(team, block.begin, block.end, [&](std::int64_t row) {
-      int const leaf = problem.leaf_of_row[row];
-      if (leaf < near_leaves)
-        add_row(row, leaf, block.gradient_column,
-                [&](int at, std::int64_t x) { team_add(team, &scratch.sums[leaf * count + at], x); });
-      else
-        add_row(row, leaf, block.gradient_column,
-                [&](int at, std::int64_t x) { add_atomically(global(leaf) + at, x); });
+    with_widest_vectors([&] {
+      team_for(team, block.begin, block.end, [&](std::int64_t row) {
+        int const leaf = problem.leaf_of_row[row];
+        if (leaf < near_leaves)
+          add_row(row, leaf, block.gradient_column,
+                  [&, sums = scratch.sums + leaf * count](int at, std::int64_t x) { team_add(team, sums + at, x); });
+        else
+          add_row(row, leaf, block.gradient_column,
+                  [&](int at, std::int64_t x) { add_atomically(global(leaf) + at, x); });
+      });
     });
     team.barrier();
     team_for(team, 0, near_leaves * count, [&](int i) {
@@ -112,19 +153,20 @@ struct SumMoments {
     add(LeafProblem::all_g, whole.g);
     add(LeafProblem::all_h, whole.h);
     double values[max_leaf_features], terms[max_leaf_features + 1];
-    int const features = problem.width > 0 && whole.h > 0 ? problem.read(row, leaf, values) : -1;
-    if (features <= 0) return;
+    if (whole.h <= 0 || !problem.read(row, leaf, values)) return;
     auto const largest =
         bits_as<double>(problem.largest_targets[std::int64_t(leaf) * problem.leaf_outputs + leaf_output]);
     add(LeafProblem::row_count, 1);
     if (largest > 0) add(LeafProblem::squares, std::int64_t(-double(whole.g) * (target_of(gradient) / largest)));
-    for (int i = 0; i <= features; ++i) {
-      terms[i] = 1;
-      if (i > 0) {
-        ValueRange const range = problem.ranges[std::int64_t(leaf) * problem.width + i - 1];
-        terms[i] = (values[i - 1] - range.middle()) * range.inverse_radius();
-      }
+    // Padding gives terms of 0, and spares a host a loop of a length that it cannot foresee.
+    int const width = problem.width;
+    LeafProblem::Scale const* const scales = problem.scales + std::int64_t(leaf) * width;
+    KERMES_UNROLL
+    for (int i = 0; i <= max_leaf_features; ++i) {
+      if (i > width) break;
+      terms[i] = i == 0 ? 1 : (values[i - 1] - scales[i - 1].middle) * scales[i - 1].inverse_radius;
       add(LeafProblem::first_moment(i), std::int64_t(double(whole.g) * terms[i]));
+      KERMES_UNROLL
       for (int j = 0; j <= i; ++j)
         add(LeafProblem::first_moment(i) + 1 + j, std::int64_t(double(whole.h) * terms[i] * terms[j]));
     }

@@ -83,10 +83,9 @@ std::vector<Step> deal_by_score(Communicator const& ranks, std::vector<Step> con
 
 template <class Exec>
 ClassWeights end_of(Exec const& exec, CurvePoints const& points) {
-  auto const last = [&](int part) {
-    return to_host(exec, points.sums + part * (points.count + 1) + points.count, 1)[0];
-  };
-  return {last(0), last(1), last(2)};
+  auto const at = [&](std::int64_t place) { return std::uint64_t(to_host(exec, points.sums + place, 1)[0]); };
+  std::uint64_t const first = at(points.count), second = at(2 * points.count + 1), third = at(3 * points.count + 2);
+  return {std::int64_t(first), std::int64_t(second - first), std::int64_t(third - second)};
 }
 
 }  // namespace
@@ -112,7 +111,7 @@ CurvePoints Curve<Exec>::sort(Exec const& exec, Source const& source, std::int64
         sums[count + 1 + point] = tally.negative;
         sums[2 * (count + 1) + point] = tally.rows;
       });
-  for (int part = 0; part < 3; ++part) sorter_.exclusive_sum(exec, sums.data() + part * (count + 1), count + 1);
+  sorter_.exclusive_sum(exec, sums.data(), 3 * (count + 1));
   return {count, keys.data(), sums.data(), {0, 0, 0}};
 }
 
@@ -124,12 +123,16 @@ CurvePoints Curve<Exec>::trace(Exec const& exec, ScoredRows const& rows, std::in
     points = sort(exec, StepSource{steps}, std::int64_t(steps.size()));
     wait_for(exec);
   }
+  // One rank's total depends on the labels alone, and reading it would wait for the device.
+  auto const [known, is_new] = totals_.try_emplace({rows.labels, rows.positive_class});
+  total_ = known->second;
+  if (!is_new && ranks_.size() == 1) return points;
   ClassWeights const mine = end_of(exec, points);
   std::vector<std::int64_t> all{mine.positive, mine.negative, mine.rows};
   auto const lower = sum_over_lower_ranks(ranks_, all);
   combine(ranks_, Combine::sum, all.data(), all.size());
   points.start = {lower[0], lower[1], lower[2]};
-  total_ = {all[0], all[1], all[2]};
+  total_ = known->second = {all[0], all[1], all[2]};
   return points;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kermes/detail/numerics/elementary.hpp>
+#include <map>
 
 #include "backend/sort.hpp"
 #include "objectives/targets.hpp"
@@ -34,12 +35,15 @@ struct ScoredRows {
 struct CurvePoints {
   std::int64_t count;
   std::uint32_t const* keys;
-  std::int64_t const* sums;  // three arrays of count + 1 running sums
+  std::int64_t const* sums;  // running sums over three arrays of count + 1, one after the other
   ClassWeights start;
 
   KOKKOS_FORCEINLINE_FUNCTION ClassWeights before(std::int64_t point) const {
     KOKKOS_ASSERT(point >= 0 && point <= count);
-    return start + ClassWeights{sums[point], sums[count + 1 + point], sums[2 * (count + 1) + point]};
+    auto const part = [&](int i) {
+      return std::int64_t(std::uint64_t(sums[i * (count + 1) + point]) - std::uint64_t(sums[i * (count + 1)]));
+    };
+    return start + ClassWeights{sums[point], part(1), part(2)};
   }
   KOKKOS_FORCEINLINE_FUNCTION bool ends_step(std::int64_t point) const {
     return point + 1 == count || keys[point + 1] != keys[point];
@@ -52,7 +56,7 @@ class Curve {
  public:
   explicit Curve(Communicator ranks) : ranks_(std::move(ranks)) {}
 
-  /// Collective. The points hold until the next call.
+  /// Collective. The points hold until the next call. The labels and weights must not change between calls.
   CurvePoints trace(Exec const& exec, ScoredRows const& rows, std::int64_t count);
   ClassWeights total() const { return total_; }
 
@@ -67,6 +71,7 @@ class Curve {
   Array<std::uint32_t, Exec> order_;
   Array<std::int64_t, Exec> sums_;
   ClassWeights total_{};
+  std::map<std::pair<float const*, int>, ClassWeights> totals_;  // by labels and class
 };
 
 /// The area under precision, over the positives of one step, which it takes to come evenly mixed with its negatives.

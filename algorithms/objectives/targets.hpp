@@ -20,6 +20,7 @@ struct RowWeights {
   float const* given = nullptr;
 
   KOKKOS_FORCEINLINE_FUNCTION float operator()(std::int64_t row) const { return given ? given[row] : 1.0F; }
+  RowWeights from_row(std::int64_t row) const { return {given ? given + row : nullptr}; }
 };
 
 /// All that objectives and metrics know of this rank's rows. Weights are finite, not negative and not all zero.

@@ -2,38 +2,62 @@
 
 #include "tree/nodes.hpp"
 
-// With columns split over ranks, each node takes the best of the ranks' choices. Features are numbered in rank order,
-// so the lower rank wins a tie.
+// Where each rank searches only some features, a node takes the best of the ranks' choices. Each step leaves zero bits
+// in the places of the other ranks, so that a sum over the ranks tells all.
 namespace kermes::detail {
 
-/// Writes (node, rank): this rank's scores and zero bits for the others', ready to be summed.
+struct Offer {
+  double score;
+  std::int64_t feature;
+};
+
+/// Writes (node, rank).
 struct OfferScores {
   Trees trees;
   Level level;
   int rank, ranks;
-  ArrayView<double> scores;
+  Offer* offers;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
-    scores[at] = at % ranks == rank ? trees.choices[level.first + at / ranks].score : 0;
+    int const node = level.first + int(at / ranks);
+    bool const offered = at % ranks == rank && trees.nodes[node].tree >= 0;
+    offers[at] = offered ? Offer{trees.choices[node].score, trees.choices[node].feature} : Offer{0, 0};
   }
 };
 
-/// Zeroes this rank's choice where another's is better, so that a sum over the ranks leaves the winner's.
-struct WithdrawLosers {
-  OfferScores offers;
+/// Copies each node's choice, left sums and category set into one message, if this rank's won, or back from it.
+struct PassWinners {
+  OfferScores scores;
+  std::int64_t* words;
+  bool receives;
+
+  KOKKOS_INLINE_FUNCTION static int words_per_node(Trees const& trees) {
+    return int(sizeof(SplitChoice) + trees.leaf_outputs * sizeof(Sums)) / 8 + trees.set_words;
+  }
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
-    auto const score_of = [&](int rank) { return offers.scores(at * offers.ranks + rank); };
+    Trees const& trees = scores.trees;
+    int const node = scores.level.first + int(at);
+    Offer const* const offers = scores.offers + at * scores.ranks;
     int winner = 0;
-    for (int rank = 1; rank < offers.ranks; ++rank)
-      if (score_of(rank) > score_of(winner)) winner = rank;
-    if (winner == offers.rank) return;
-    Trees const& trees = offers.trees;
-    int const node = offers.level.first + int(at);
-    trees.choices[node] = {};
-    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output)
-      trees.left_sums[trees.at(node, leaf_output)] = {0, 0};
-    for (int word = 0; word < trees.set_words; ++word) trees.set(node)[word] = 0;
+    for (int rank = 1; !receives && rank < scores.ranks; ++rank)
+      if (offers[rank].score != offers[winner].score ? offers[rank].score > offers[winner].score
+                                                     : offers[rank].feature < offers[winner].feature)
+        winner = rank;
+    std::int64_t* next = words + at * words_per_node(trees);
+    auto const pass = [&](auto* values, int count) {
+      for (int i = 0; i < count; ++i, next += sizeof *values / 8) {
+        if (receives)
+          memcpy(values + i, next, sizeof *values);
+        else if (winner == scores.rank)
+          memcpy(next, values + i, sizeof *values);
+        else
+          memset(next, 0, sizeof *values);
+      }
+    };
+    pass(trees.choices + node, 1);
+    pass(trees.left_sums + trees.at(node, 0), trees.leaf_outputs);
+    pass(trees.set(node), trees.set_words);
   }
 };
 

@@ -2,44 +2,17 @@
 
 #include <kermes/detail/numerics/random.hpp>
 
+#include "tree/selection.hpp"
 #include "tree/split_rule.hpp"
 
 // The steps that shape the trees. Each is one team's work, as the order of the nodes must not depend on timing.
 namespace kermes::detail {
 
-constexpr int shaping_threads = 256;
-
-struct ShapingScratch {
-  std::int32_t counts[shaping_threads];
-};
-
-/// Calls visit(i, number) for each i from `begin` up to `end` that is `chosen`, numbering them in order.
-/// Returns how many there are.
-template <class Team, class Chosen, class Visit>
-KOKKOS_INLINE_FUNCTION int enumerate(Team const& team, ShapingScratch& scratch, int begin, int end,
-                                     Chosen const& chosen, Visit const& visit) {
-  int const length = max(divide_up(end - begin, int(Team::size)), 1);
-  int const busy = min(divide_up(end - begin, length), int(Team::size));
-  int const first = min(begin + team.rank() * length, end), last = min(first + length, end);
-  int mine = 0, number = 0, total = 0;
-  for (int i = first; i < last; ++i) mine += chosen(i);
-  scratch.counts[team.rank()] = mine;
-  team.barrier();
-  for (int thread = 0; thread < busy; ++thread) {
-    total += scratch.counts[thread];
-    if (thread < team.rank()) number = total;
-  }
-  for (int i = first; i < last; ++i)
-    if (chosen(i)) visit(i, number++);
-  team.barrier();
-  return total;
-}
-
 KOKKOS_FORCEINLINE_FUNCTION void start_node(Trees const& trees, int node, int tree, int parent, std::uint64_t path) {
   KOKKOS_ASSERT(node < trees.capacity);
-  trees.nodes[node] = {tree, parent, -1, -1, path, 0, 0, 0, false, false, 0};
+  trees.nodes[node] = {tree, parent, -1, -1, path, 0, false, false, 0, 0};
   trees.routes[node] = {node, -1, 0, 0, 0};
-  trees.listed[node] = 0;
+  for (int page = 0; page < trees.pages; ++page) trees.room(node, page).listed = 0;
 }
 
 struct StartRoots {
@@ -54,7 +27,23 @@ struct StartRoots {
   }
 };
 
-/// Decides which nodes of a level split, and makes their children: the next level.
+KOKKOS_INLINE_FUNCTION Totals totals_of(Trees const& trees, Units const* units, int node, int leaf_output) {
+  return in_real_units(trees.sums[trees.at(node, leaf_output)],
+                       units[trees.nodes[node].tree * trees.leaf_outputs + leaf_output]);
+}
+
+/// Sets the gain of a split that is worth making. The least gain is relative, so that it holds at any scale.
+KOKKOS_INLINE_FUNCTION void judge_split(Trees const& trees, Units const* units, SplitRule const& rule, int node) {
+  if (trees.nodes[node].tree < 0 || trees.choices[node].score == no_score) return;
+  double gain = trees.choices[node].score;
+  for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output)
+    gain -= rule.score(totals_of(trees, units, node, leaf_output), trees.bounds[trees.at(node, leaf_output)]);
+  if (gain <= 0x1p-36 * ::fabs(trees.choices[node].score) || gain < rule.gamma) return;
+  trees.nodes[node].gain = gain;
+  trees.nodes[node].splits = true;
+}
+
+/// Decides which nodes of a level split, unless that is done, and makes their children: the next level.
 struct Branch {
   static constexpr int threads = shaping_threads, resident_threads = threads;
   using Scratch = ShapingScratch;
@@ -62,21 +51,13 @@ struct Branch {
   Level level;
   Units const* units;
   SplitRule rule;
-  int max_leaves;  // 0 for no limit
-  bool best_first;
-  ArrayView<std::int32_t> queues;  // (tree, max_leaves)
+  bool is_judged;
   ArrayView<std::int32_t> child_count;
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    team_for(team, level.first, level.end(), [&](int node) { judge(node); });
+    if (!is_judged) team_for(team, level.first, level.end(), [&](int node) { judge_split(trees, units, rule, node); });
     team.barrier();
-    if (max_leaves > 0) {
-      team_for(team, 0, level.end(), [&](int node) { trees.nodes[node].splits = false; });
-      team.barrier();
-      team_for(team, 0, trees.count, [&](int tree) { spend_leaves(tree); });
-      team.barrier();
-    }
     int const children =
         2 * enumerate(
                 team, scratch, level.first, level.end(), [&](int node) { return trees.nodes[node].splits; },
@@ -84,57 +65,6 @@ struct Branch {
     team_for(team, level.end() + children, level.end() + 2 * level.count,
              [&](int node) { start_node(trees, node, -1, -1, 0); });
     if (team.rank() == 0) child_count(0) = children;
-  }
-
-  KOKKOS_INLINE_FUNCTION Totals totals(int node, int leaf_output) const {
-    return in_real_units(trees.sums[trees.at(node, leaf_output)],
-                         units[trees.nodes[node].tree * trees.leaf_outputs + leaf_output]);
-  }
-
-  /// Sets the gain of a split that is worth making. The least gain is relative, so that it holds at any scale.
-  KOKKOS_INLINE_FUNCTION void judge(int node) const {
-    if (trees.nodes[node].tree < 0 || trees.choices[node].score == no_score) return;
-    double gain = trees.choices[node].score;
-    for (int leaf_output = 0; leaf_output < trees.leaf_outputs; ++leaf_output)
-      gain -= rule.score(totals(node, leaf_output), trees.bounds[trees.at(node, leaf_output)]);
-    if (gain <= 0x1p-36 * ::fabs(trees.choices[node].score) || gain < rule.gamma) return;
-    trees.nodes[node].gain = gain;
-    trees.nodes[node].splits = true;
-  }
-
-  /// Replays growth one split at a time over the nodes known so far, until the leaves run out. Deeper nodes can
-  /// only push others out, so one that is passed over now is never needed, and levels can grow whole.
-  KOKKOS_INLINE_FUNCTION void spend_leaves(int tree) const {
-    std::int32_t* const heap = &queues(std::int64_t(tree) * max_leaves);
-    int size = 0;
-    auto const before = [&](int a, int b) {
-      double const gain_a = trees.nodes[a].gain, gain_b = trees.nodes[b].gain;
-      return best_first && gain_a != gain_b ? gain_a > gain_b : a < b;
-    };
-    auto const push = [&](int node) {
-      if (trees.nodes[node].gain == 0) return;
-      KOKKOS_ASSERT(size < max_leaves);
-      int at = size++;
-      for (; at > 0 && before(node, heap[(at - 1) / 2]); at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
-      heap[at] = node;
-    };
-    auto const pop = [&] {
-      int const top = heap[0], last = heap[--size];
-      int at = 0;
-      for (int child = 1; child < size; at = child, child = 2 * at + 1) {
-        if (child + 1 < size && before(heap[child + 1], heap[child])) ++child;
-        if (before(last, heap[child])) break;
-        heap[at] = heap[child];
-      }
-      heap[at] = last;
-      return top;
-    };
-    push(tree);
-    for (int leaves = 1; leaves < max_leaves && size > 0; ++leaves) {
-      GrowingNode& node = trees.nodes[pop()];
-      node.splits = true;
-      for (int side = 0; node.left >= 0 && side < 2; ++side) push(node.left + side);
-    }
   }
 
   KOKKOS_INLINE_FUNCTION void make_children(int node, int left) const {
@@ -148,7 +78,7 @@ struct Branch {
       std::int64_t const at = trees.at(node, leaf_output);
       trees.sums[trees.at(left, leaf_output)] = trees.left_sums[at];
       trees.sums[trees.at(left + 1, leaf_output)] = trees.sums[at] - trees.left_sums[at];
-      Totals const l = totals(left, leaf_output), r = totals(left + 1, leaf_output);
+      Totals const l = totals_of(trees, units, left, leaf_output), r = totals_of(trees, units, left + 1, leaf_output);
       left_excess += l.h - r.h;
       Bounds const whole = trees.bounds[at];
       double const middle = direction ? (rule.weight(l, whole) + rule.weight(r, whole)) / 2 : 0;

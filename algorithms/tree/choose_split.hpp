@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/tile.hpp"
 #include "tree/scan_categories.hpp"
 
 namespace kermes::detail {
@@ -31,24 +32,23 @@ struct ChooseSplit {
     }
 
     Column const& column = search.bins.columns[best.column];
-    std::int64_t const begin = column.categorical ? sorted_begin(team.index(), best.column) : 0;
-    std::uint32_t const* const chosen = column.categorical ? sorted.bins + begin : nullptr;
+    bool const chosen = column.categorical;
+    std::int64_t const item = chosen ? item_of(team.index(), best.column) : 0;
     // A category that the node never saw goes left, so missing values must too: the children swap if need be.
     bool const missing_goes_left = column.categorical || best.missing_goes_left;
     team_for(team, 0, trees.leaf_outputs, [&](int leaf_output) {
       Sums left = search.up_to(node, leaf_output, best.column, chosen ? column.bins - 1 : best.first);
-      Sums picked{0, 0};
-      for (int place = best.first; chosen && place < best.end; ++place)
-        picked = picked + category_sums(search, node, leaf_output, best.column, int(chosen[place]));
+      Sums const picked = chosen ? sorted.picked(item, column.bins, best, trees.leaf_outputs)[leaf_output] : Sums{0, 0};
       left = chosen && !best.missing_goes_left ? picked : left - picked;
       trees.left_sums[trees.at(node, leaf_output)] =
           missing_goes_left ? left + search.missing(node, leaf_output, best.column) : left;
     });
+    if (chosen) write_set(team, trees.set(node), trees.set_words, best, item);
     if (team.rank() > 0) return;
     bool const has_cut = !chosen && best.first + 1 < column.bins;
     trees.choices[node] = {best.score,
                            search.context.first_feature + best.source,
-                           best.column,
+                           column.stored,
                            has_cut  ? value_of_key(search.bins.cuts[column.first_cut + best.first])
                            : chosen ? 0
                                     : infinity(),
@@ -56,23 +56,25 @@ struct ChooseSplit {
                            std::uint16_t(column.bins),
                            missing_goes_left,
                            column.categorical};
-    if (chosen) write_set(trees.set(node), trees.set_words, best, begin, column.bins);
   }
 
-  KOKKOS_INLINE_FUNCTION std::int64_t sorted_begin(int node_in_batch, int column) const {
+  KOKKOS_INLINE_FUNCTION std::int64_t item_of(int node_in_batch, int column) const {
     int const index = partition_point(0, sorted.count, [&](int i) { return sorted.columns[i] < column; });
-    return sorted.begin(node_in_batch, index);
+    return std::int64_t(node_in_batch) * sorted.count + index;
   }
 
   /// The node's categories on the other side than missing values.
-  KOKKOS_INLINE_FUNCTION void write_set(std::uint64_t* set, int words, Candidate const& best, std::int64_t begin,
-                                        int bins) const {
-    for (int word = 0; word < words; ++word) set[word] = 0;
-    for (int place = 0; place < bins && sorted.keys[begin + place] != missing_key; ++place) {
-      std::uint32_t const bin = sorted.bins[begin + place];
-      bool const picked = place >= best.first && place < best.end;
-      if (picked == bool(best.missing_goes_left)) set[bin / 64] |= std::uint64_t(1) << bin % 64;
-    }
+  template <class Team>
+  KOKKOS_INLINE_FUNCTION void write_set(Team const& team, std::uint64_t* set, int words, Candidate const& best,
+                                        std::int64_t item) const {
+    team_for(team, 0, words, [&](int word) { set[word] = 0; });
+    team.barrier();
+    std::uint64_t const* const order = sorted.order_of(item);
+    team_for(team, 0, sorted.present[item], [&](int place) {
+      auto const bin = std::uint32_t(order[place]);
+      if ((place >= best.first && place < best.end) == bool(best.missing_goes_left))
+        SumGuard::add(team, reinterpret_cast<std::int64_t&>(set[bin / 64]), std::int64_t(std::uint64_t(1) << bin % 64));
+    });
   }
 };
 

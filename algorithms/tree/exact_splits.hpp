@@ -1,156 +1,235 @@
 #pragma once
 
-#include "backend/atomics.hpp"
 #include "binning/cuts.hpp"
 #include "tree/search_context.hpp"
 
-// Exact search, for one tree with one leaf output. The entries are presorted by feature and value. A stable sort by
-// node groups them, and one running sum over all then gives the left sums of every split.
+// Exact search, for one tree with one leaf output. The entries are sorted once, by column and value, and cut into
+// stretches at each column's end and every `length` entries. A thread sweeps one stretch for all nodes of the level at
+// once, with a tally for each. If a column has several stretches or missing values, a first pass finds what each
+// tally starts from.
 namespace kermes::detail {
 
 struct ExactEntries {
-  std::int64_t count;
-  int columns;
   std::int32_t const* features;  // of each column; null if they are the same
   ArrayView<std::uint8_t const> doubles;
   ArrayView<std::int64_t const> column_offsets;
   std::uint64_t const* keys;
   std::uint32_t const* rows;
-  // By place in the grouped order:
-  std::uint32_t* nodes;  // within the level; its count for an entry that takes no part
-  std::uint32_t* order;
-  std::int64_t *g, *h;  // the sums before each place, and after the last
+  std::uint32_t* ranks;  // the first entry of the column with the same value
+  std::int64_t row_count;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sums between(std::int64_t begin, std::int64_t end) const {
-    KOKKOS_ASSERT(begin >= 0 && begin <= end && end <= count);
-    auto const difference = [&](std::int64_t const* sums) {
-      return std::int64_t(std::uint64_t(sums[end]) - std::uint64_t(sums[begin]));
-    };
-    return {difference(g), difference(h)};
-  }
+  KOKKOS_FORCEINLINE_FUNCTION int feature_of(int column) const { return features ? features[column] : column; }
 };
 
-struct TagEntries {
-  SearchContext context;
+struct RankEntries {
   ExactEntries entries;
-  ArrayView<std::int32_t const> node_of_row;
+  int columns;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t entry) const {
-    std::uint32_t const row = entries.rows[entry];
+    std::uint64_t const key = entries.keys[entry];
+    entries.ranks[entry] = std::uint32_t(entry);
+    if (entry == 0 || entries.keys[entry - 1] != key) return;
+    int const column = partition_point(0, columns, [&](int c) { return entries.column_offsets[c + 1] <= entry; });
+    entries.ranks[entry] = std::uint32_t(
+        partition_point(entries.column_offsets[column], entry, [&](std::int64_t e) { return entries.keys[e] < key; }));
+  }
+};
+
+/// All that a sweep needs of a row, for one gather.
+struct SweptRow {
+  Gradient gradient;
+  std::int32_t node;  // within the level; negative if it takes no part
+};
+
+struct DescribeRows {
+  SearchContext context;
+  std::int32_t const* node_of_row;
+  ArrayView<SweptRow> rows;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
     int const node = context.level.depth == 0 ? 0 : node_of_row[row] - context.level.first;
-    entries.nodes[entry] = node >= 0 && context.gradient_columns.packed[row] != 0 ? node : context.level.count;
-    entries.order[entry] = std::uint32_t(entry);
+    rows[row] = {context.gradient_columns.gradients[row], context.gradient_columns.packed[row] != 0 ? node : -1};
   }
 };
 
-struct GatherEntryGradients {
-  GradientColumns gradient_columns;
-  ExactEntries entries;
+constexpr std::uint32_t no_rank = 0xffffffff;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t place) const {
-    Sums const x = place < entries.count ? gradient_columns.coarse(0, entries.rows[entries.order[place]]) : Sums{0, 0};
-    entries.g[place] = x.g;
-    entries.h[place] = x.h;
-  }
+/// One node in one stretch.
+struct Tally {
+  Sums below, missing;
+  std::uint32_t last_rank;  // of the node's entries so far
+  // The best split so far lies between these ranks, or after all values.
+  std::uint32_t left_rank, right_rank;
+  std::int32_t missing_goes_left;
+  double score;
+  Sums left;
 };
 
-/// The places of one node's entries of one feature.
-struct Segment {
-  int node, column, feature;
-  std::int64_t begin, end;
-
-  KOKKOS_INLINE_FUNCTION static Segment around(SearchContext const& context, ExactEntries const& entries,
-                                               std::int64_t place) {
-    std::uint32_t const node = entries.nodes[place];
-    int const column = partition_point(0, entries.columns,
-                                       [&](int c) { return entries.column_offsets[c + 1] <= entries.order[place]; });
-    auto const bound = [&](std::int64_t from, std::int64_t to, int next_column) {
-      return partition_point(from, to, [&](std::int64_t i) {
-        return entries.nodes[i] < node ||
-               (entries.nodes[i] == node && entries.order[i] < entries.column_offsets[next_column]);
-      });
-    };
-    return {context.level.first + int(node), column, entries.features ? entries.features[column] : column,
-            bound(0, place, column), bound(place, entries.count, column + 1)};
-  }
-
-  /// The left sums of the split after `place`.
-  KOKKOS_INLINE_FUNCTION Sums left(Trees const& trees, ExactEntries const& entries, std::int64_t place,
-                                   bool missing_left) const {
-    return missing_left ? trees.sums[node] - entries.between(place + 1, end) : entries.between(begin, place + 1);
-  }
-};
-
-/// A node's best split so far, each member as a maximum that starts at 0.
-struct ExactBest {
-  std::int64_t score;
-  std::int64_t earliness;
-};
-
-/// Scores a run of places. The first pass finds each node's best score, and the second its first split with that.
-struct ScoreEntries {
-  static constexpr int run = 64;
+/// The stretches of some columns.
+struct Sweep {
   SearchContext context;
   ExactEntries entries;
-  ArrayView<ExactBest> best;
-  bool second_pass;
+  SweptRow const* rows;
+  ColumnRange columns;
+  std::int64_t length, stretches;
+  Tally* tallies;  // (stretch, node of the level)
 
-  KOKKOS_INLINE_FUNCTION static std::int64_t ordered(double score) {
-    auto const bits = bits_as<std::uint64_t>(score);
-    return std::int64_t(bits >> 63 ? ~bits : bits | std::uint64_t(1) << 63);
+  struct Stretch {
+    int column;
+    std::int64_t begin, end;
+    bool is_last, needs_first_pass;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t first_stretch(int column) const {
+    return column - columns.begin + (entries.column_offsets[column] - entries.column_offsets[columns.begin]) / length;
   }
+
+  KOKKOS_INLINE_FUNCTION Stretch operator[](std::int64_t number) const {
+    int const column =
+        partition_point(columns.begin, columns.end, [&](int c) { return first_stretch(c + 1) <= number; });
+    std::int64_t const begin = entries.column_offsets[column], end = entries.column_offsets[column + 1];
+    std::int64_t const cut = entries.column_offsets[columns.begin] + (number - (column - columns.begin)) * length;
+    return {column, max(begin, cut), min(end, cut + length), number + 1 == first_stretch(column + 1),
+            first_stretch(column + 1) - first_stretch(column) > 1 || end - begin < entries.row_count};
+  }
+
+  /// Calls visit(node, its tally, rank, sums) for each entry that takes part.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_entries(std::int64_t number, Stretch const stretch, Visit const& visit) const {
+    Tally* const mine = tallies + number * context.level.count;
+    Units const units = context.gradient_columns.units[0];
+    std::uint32_t const *const row_of = entries.rows, *const ranks = entries.ranks;
+    SweptRow const* const swept = rows;
+    for (std::int64_t entry = stretch.begin; entry < stretch.end; ++entry) {
+      prefetch(swept + row_of[min(entry + 24, stretch.end - 1)]);
+      SweptRow const row = swept[row_of[entry]];
+      if (row.node >= 0) visit(row.node, mine[row.node], ranks[entry], units.coarse(row.gradient));
+    }
+  }
+};
+
+struct SumStretches {
+  Sweep sweep;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t number) const {
+    int const nodes = sweep.context.level.count;
+    for (int node = 0; node < nodes; ++node)
+      sweep.tallies[number * nodes + node] = {{0, 0}, {0, 0}, no_rank, no_rank, no_rank, 0, no_score, {0, 0}};
+    Sweep::Stretch const stretch = sweep[number];
+    if (!stretch.needs_first_pass) return;
+    sweep.for_entries(number, stretch, [](int, Tally& tally, std::uint32_t rank, Sums x) {
+      tally.below = tally.below + x;
+      tally.last_rank = rank;
+    });
+  }
+};
+
+/// For one column and node, turns the stretches' own sums into those before them.
+struct StartStretches {
+  Sweep sweep;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
-    std::int64_t const end = min((item + 1) * run, entries.count);
-    for (std::int64_t place = item * run; place < end && int(entries.nodes[place]) < context.level.count;) {
-      Segment const segment = Segment::around(context, entries, place);
-      if (context.allows(segment.node, segment.feature)) score(segment, place, min(segment.end, end));
-      place = segment.end;
+    Level const& level = sweep.context.level;
+    int const column = sweep.columns.begin + int(item / level.count), node = int(item % level.count);
+    std::int64_t const first = sweep.first_stretch(column), end = sweep.first_stretch(column + 1);
+    Tally* const tallies = sweep.tallies + node;
+    Sums below{0, 0};
+    std::uint32_t last_rank = no_rank;
+    for (std::int64_t number = first; number < end; ++number) {
+      Tally& tally = tallies[number * level.count];
+      Sums const own = tally.below;
+      std::uint32_t const own_last = tally.last_rank;
+      tally.below = below;
+      tally.last_rank = last_rank;
+      below = below + own;
+      if (own_last != no_rank) last_rank = own_last;
     }
-  }
-
-  KOKKOS_INLINE_FUNCTION void score(Segment const& segment, std::int64_t first, std::int64_t end) const {
-    ExactBest& mine = best[segment.node - context.level.first];
-    bool const has_missing =
-        !(context.trees.sums[segment.node] - entries.between(segment.begin, segment.end)).is_zero();
-    for (std::int64_t place = first; place < end; ++place) {
-      if (place + 1 < segment.end && entries.keys[entries.order[place]] == entries.keys[entries.order[place + 1]])
-        continue;
-      for (int missing_left = 0; missing_left <= int(has_missing); ++missing_left) {
-        double const found = context.score(segment.node, context.rule.direction(segment.feature), [&](int) {
-          return segment.left(context.trees, entries, place, missing_left);
-        });
-        if (found == no_score) continue;
-        if (!second_pass)
-          raise_to(&mine.score, ordered(found));
-        else if (ordered(found) == mine.score)
-          raise_to(&mine.earliness, 2 * (entries.count - place) - missing_left);
-      }
+    bool const is_summed = sweep[first].needs_first_pass;
+    Sums const missing = is_summed ? sweep.context.trees.sums[level.first + node] - below : Sums{0, 0};
+    // No split beats the score of a feature that is not allowed, and that score alone is no split.
+    double const score =
+        sweep.context.allows(level.first + node, sweep.entries.feature_of(column)) ? no_score : -no_score;
+    for (std::int64_t number = first; number < end; ++number) {
+      tallies[number * level.count].missing = missing;
+      tallies[number * level.count].score = score;
     }
   }
 };
 
-struct ChooseExactSplit {
-  SearchContext context;
-  ExactEntries entries;
-  ArrayView<ExactBest const> best;
+template <bool Clips>
+struct SweepStretches {
+  Sweep sweep;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t at) const {
-    int const node = context.level.first + int(at);
-    SplitChoice& choice = context.trees.choices[node] = {no_score, -1, -1, 0, 0, 0, 0, 0};
-    if (best[at].earliness == 0) return;
-    bool const missing_left = best[at].earliness % 2;
-    std::int64_t const place = entries.count - (best[at].earliness + 1) / 2;
-    Segment const segment = Segment::around(context, entries, place);
-    Sums const left = context.trees.left_sums[node] = segment.left(context.trees, entries, place, missing_left);
-    double threshold = infinity();
-    if (place + 1 < segment.end) {
-      double const below = value_of_key(entries.keys[entries.order[place]]),
-                   above = value_of_key(entries.keys[entries.order[place + 1]]);
-      threshold = entries.doubles[segment.column] ? midway<double>(below, above) : midway<float>(below, above);
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t number) const {
+    SearchContext const& context = sweep.context;
+    Sweep::Stretch const stretch = sweep[number];
+    SplitRule const rule = context.rule;
+    Units const units = context.gradient_columns.units[0];
+    int const direction = rule.direction(sweep.entries.feature_of(stretch.column));
+    Sums const* const totals = context.trees.sums + context.level.first;
+    Bounds const* const bounds = context.trees.bounds + context.level.first;
+    auto const consider = [&](int node, Tally& tally, std::uint32_t rank, bool missing_goes_left) {
+      Sums const left = missing_goes_left ? tally.below + tally.missing : tally.below;
+      Totals const l = in_real_units(left, units), r = in_real_units(totals[node] - left, units);
+      double const score = rule.pair_score<Clips>(l, r, bounds[node], direction);
+      if (score > tally.score && rule.permits(l.h, r.h, 1))
+        tally = {tally.below, tally.missing, tally.last_rank, tally.last_rank, rank, missing_goes_left, score, left};
+    };
+    sweep.for_entries(number, stretch, [&](int node, Tally& tally, std::uint32_t rank, Sums x) {
+      if (tally.last_rank < rank) {
+        consider(node, tally, rank, false);
+        if (!tally.missing.is_zero()) consider(node, tally, rank, true);
+      }
+      tally.below = tally.below + x;
+      tally.last_rank = rank;
+    });
+    for (int node = 0; stretch.is_last && node < context.level.count; ++node)
+      if (Tally& tally = sweep.tallies[number * context.level.count + node]; tally.last_rank != no_rank)
+        consider(node, tally, no_rank, false);
+  }
+};
+
+/// Keeps a node's best split of these columns and the earlier ones. Of equal scores, the first counts.
+struct ChooseExactSplit {
+  static constexpr int threads = 256;
+  struct Scratch {
+    std::int64_t best[threads];
+  };
+  Sweep sweep;
+
+  template <class Team>
+  KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
+    auto const tally = [&](std::int64_t number) -> Tally const& {
+      return sweep.tallies[number * sweep.context.level.count + team.index()];
+    };
+    std::int64_t best = -1;
+    auto const offer = [&](std::int64_t number) {
+      if (number < 0 || tally(number).left_rank == no_rank) return;
+      if (best < 0 ||
+          (tally(number).score != tally(best).score ? tally(number).score > tally(best).score : number < best))
+        best = number;
+    };
+    team_for(team, std::int64_t(0), sweep.stretches, offer);
+    for (int half = Team::size / 2; half > 0; half /= 2) {
+      if (team.rank() >= half && team.rank() < 2 * half) scratch.best[team.rank()] = best;
+      team.barrier();
+      if (team.rank() < half) offer(scratch.best[team.rank() + half]);
     }
-    double const score = context.score(node, context.rule.direction(segment.feature), [&](int) { return left; });
-    choice = {score, segment.feature, segment.feature, threshold, 0, 0, missing_left, 0};
+    if (team.rank() > 0) return;
+    int const node = sweep.context.level.first + team.index();
+    SplitChoice& choice = sweep.context.trees.choices[node];
+    if (sweep.columns.begin == 0) choice = {no_score, -1, -1, 0, 0, 0, 0, 0};
+    if (best < 0 || tally(best).score <= choice.score) return;
+    Tally const& found = tally(best);
+    int const column = sweep[best].column, feature = sweep.entries.feature_of(column);
+    double threshold = infinity();
+    if (found.right_rank != no_rank) {
+      double const below = value_of_key(sweep.entries.keys[found.left_rank]),
+                   above = value_of_key(sweep.entries.keys[found.right_rank]);
+      threshold = sweep.entries.doubles[column] ? midway<double>(below, above) : midway<float>(below, above);
+    }
+    sweep.context.trees.left_sums[node] = found.left;
+    choice = {found.score, feature, feature, threshold, 0, 0, std::int16_t(found.missing_goes_left), 0};
   }
 };
 

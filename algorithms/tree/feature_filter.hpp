@@ -27,17 +27,35 @@ struct FeatureFilter {
   int first_output;
   int constraint_words;
   std::uint64_t const* constraints;  // (feature, word): the interaction sets that hold the feature
+  // With feature_weights the samples are drawn beforehand, as (tree or node of the level, feature).
+  std::uint8_t const *of_trees = nullptr, *of_levels = nullptr, *of_nodes = nullptr;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool allows(Trees const& trees, int node, int depth, int feature) const {
-    return (by_node == features || is_sampled(trees.nodes[node], depth, feature)) &&
+  KOKKOS_FORCEINLINE_FUNCTION bool allows(Trees const& trees, Level const& level, int node, int feature) const {
+    return (by_node == features || is_sampled(trees.nodes[node], level, node, feature)) &&
            (constraint_words == 0 || may_interact(trees, node, feature));
   }
 
-  KOKKOS_INLINE_FUNCTION bool is_sampled(GrowingNode const& node, int depth, std::uint32_t place) const {
-    Random const tree = random.of(first_output + node.tree);
-    if (by_tree < features && (place = shuffled(tree.of(0), place, features)) >= by_tree) return false;
-    if (by_level < by_tree && (place = shuffled(tree.of(1).of(depth), place, by_tree)) >= by_level) return false;
-    return by_node == by_level || shuffled(tree.of(2).of(node.path), place, by_level) < by_node;
+  KOKKOS_INLINE_FUNCTION Random of_tree(int tree) const { return random.of(first_output + tree).of(0); }
+  KOKKOS_INLINE_FUNCTION Random of_level(int tree, int depth) const {
+    return random.of(first_output + tree).of(1).of(depth);
+  }
+  KOKKOS_INLINE_FUNCTION Random of_node(GrowingNode const& node) const {
+    return random.of(first_output + node.tree).of(2).of(node.path);
+  }
+
+  KOKKOS_INLINE_FUNCTION bool is_in_tree(int tree, std::uint32_t feature) const {
+    if (of_trees) return of_trees[std::int64_t(tree) * features + feature];
+    return by_tree == features || shuffled(of_tree(tree), feature, features) < by_tree;
+  }
+
+  KOKKOS_INLINE_FUNCTION bool is_sampled(GrowingNode const& node, Level const& level, int number,
+                                         std::uint32_t place) const {
+    if (of_nodes) return of_nodes[std::int64_t(number - level.first) * features + place];
+    if (of_levels) return of_levels[std::int64_t(node.tree) * features + place];
+    if (by_tree < features && (place = shuffled(of_tree(node.tree), place, features)) >= by_tree) return false;
+    if (by_level < by_tree && (place = shuffled(of_level(node.tree, level.depth), place, by_tree)) >= by_level)
+      return false;
+    return by_node == by_level || shuffled(of_node(node), place, by_level) < by_node;
   }
 
   /// Whether one set holds the feature and all those on the path, or the path has no other.

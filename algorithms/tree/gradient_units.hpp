@@ -64,6 +64,9 @@ struct GradientColumns {
   PackedGradient* packed;
   Units* units;
 
+  /// The same tables, for rows that count from `row`.
+  GradientColumns from_row(std::int64_t row) const { return {rows, gradients + row, packed + row, units}; }
+
   KOKKOS_FORCEINLINE_FUNCTION Sums coarse(int gradient_column, std::int64_t row) const {
     KOKKOS_ASSERT(row >= 0 && row < rows);
     return units[gradient_column].coarse(gradients[gradient_column * rows + row]);

@@ -22,11 +22,16 @@ struct GrowingNode {
   std::int32_t leaf;            // once the tree is done, the number of the leaf that takes this node's rows
   std::uint64_t path;           // names the node, whatever else has grown
   std::int32_t histogram_slot;  // in the pool
-  // Room for its rows in the row list. If the node is listed, just its rows stand there.
-  std::uint32_t begin, size;
-  bool is_smaller;  // than its sibling, by hessian
+  bool is_smaller;              // than its sibling, by hessian
   bool splits;
   double gain;
+  std::uint64_t priority;  // with max_leaves: the lowest on its path, or 0 if it is not worth splitting
+};
+
+/// A node's part of one page's row list. If the node is listed, just its rows stand there.
+struct Room {
+  std::uint32_t begin, size;
+  std::uint32_t listed;  // so far
 };
 
 constexpr double no_score = -1e300;
@@ -64,10 +69,11 @@ struct Trees {
   int leaf_outputs;
   int set_words;
   int capacity;  // in nodes
+  int pages;     // of the binned rows
   GrowingNode* nodes;
   SplitChoice* choices;
   Route* routes;
-  std::uint32_t* listed;  // how many of each node's rows are in the row list
+  Room* rooms;  // (node, page)
   // (node, leaf output)
   Sums* sums;
   Sums* left_sums;
@@ -78,6 +84,10 @@ struct Trees {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(int node, int leaf_output) const {
     KOKKOS_ASSERT(node >= 0 && node < capacity && leaf_output >= 0 && leaf_output < leaf_outputs);
     return std::int64_t(node) * leaf_outputs + leaf_output;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Room& room(int node, int page) const {
+    KOKKOS_ASSERT(node >= 0 && node < capacity && page >= 0 && page < pages);
+    return rooms[std::int64_t(node) * pages + page];
   }
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t* set(int node) const {
     KOKKOS_ASSERT(node >= 0 && node < capacity);

@@ -7,20 +7,35 @@
 
 // Rows keep their places and carry the number of their node, so every pass over them streams. Only the rows that a
 // histogram will be built from are listed by node, in no set order: integer sums do not need one.
-// Both `node_of_row` and the list lie as (tree, row). Each node has a run of the list, as long as its rows, inside its
+// Both `node_of_row` and the list lie as (tree, row); the list holds one page of the rows, numbered within it.
+// Each node has a run of the list, as long as its rows, inside its
 // parent's: the left child's from the front, and the right child's from the back. A team queues its block's listed
 // rows in scratch, counts them by child, and reserves its places in each child's run with one atomic add.
 namespace kermes::detail {
 
-enum class Listing { none, smaller_child, both_children };
+enum class Listing { none, smaller_child, all_nodes };
 
 /// The common case: dense one-byte bins, and no categories.
 struct ByNarrowBins {
   std::uint8_t const* bins;
-  std::size_t stride;
+  std::size_t row_stride, column_stride;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int, Route const& route, std::int64_t row) const {
-    return route.sends_right(bins[row * stride + route.column]);
+    return route.sends_right(bins[row * row_stride + route.column * column_stride]);
+  }
+};
+
+/// It makes both kinds of test, as a host cannot guess which one a row needs.
+struct ByDenseBins {
+  DenseBins bins;
+  std::uint64_t const* sets;
+  std::uint32_t set_words;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
+    std::uint32_t const bin = bins.at(row, route.column);
+    if (set_words == 0) return route.sends_right(bin);
+    std::uint64_t const word = sets[std::size_t(node) * set_words + min(bin / 64, set_words - 1)];
+    return route.sends_right(bin) | ((route.right_bins == 0) & !route.stays() & bool(word >> bin % 64 & 1));
   }
 };
 
@@ -80,13 +95,15 @@ struct MarkRightRows {
 };
 
 struct Routing {
-  RowBlocks blocks;
+  RowBlocks blocks;  // of one page
+  int page;
   Trees trees;
-  Level children;
+  Level children;  // the nodes to list, which may be the roots. Rows that are there already stay
   Listing listing;
   bool skips_zero_gradients;
+  std::int64_t stride;  // between the trees in the next two, which begin at the page
   PackedGradient const* packed;
-  std::int32_t* node_of_row;  // (tree, row); not read below the roots
+  std::int32_t* node_of_row;  // not read below the roots
   ListedRow* list;            // (tree, place)
 };
 
@@ -105,27 +122,30 @@ struct RouteRows {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
     auto const block = routing.blocks[team.index()];
-    if (routing.listing == Listing::none) return move<false>(team, scratch, block);
+    if (routing.listing == Listing::none) return move<Listing::none, false>(team, scratch, block);
     bool const counts_in_scratch = routing.children.count <= max_counters;
     if (team.rank() == 0) scratch.queued = 0;
     if (counts_in_scratch) team_for(team, 0, routing.children.count, [&](int i) { scratch.counters[i] = 0; });
     team.barrier();
-    move<true>(team, scratch, block);
+    if (routing.listing == Listing::all_nodes)
+      move<Listing::all_nodes, true>(team, scratch, block);
+    else if (routing.skips_zero_gradients)
+      move<Listing::smaller_child, true>(team, scratch, block);
+    else
+      move<Listing::smaller_child, false>(team, scratch, block);
     team.barrier();
 
     std::uint32_t const queued = scratch.queued;
-    std::int64_t const rows = routing.blocks.rows;
     PackedGradient const* const packed =
-        routing.packed + std::int64_t(block.gradient_column) * routing.trees.leaf_outputs * rows;
-    ListedRow* const list = routing.list + block.gradient_column * rows;
+        routing.packed + std::int64_t(block.gradient_column) * routing.trees.leaf_outputs * routing.stride;
+    ListedRow* const list = routing.list + block.gradient_column * routing.blocks.rows;
     auto const each_queued = [&](auto const& visit) {
       team_for(team, 0U, queued, [&](std::uint32_t i) {
-        auto const row = std::uint32_t(block.begin) + (scratch.queue[i] & 0xffff);
-        if (!routing.skips_zero_gradients || packed[row] != 0) visit(row, scratch.queue[i] >> 16);
+        visit(std::uint32_t(block.begin) + (scratch.queue[i] & 0xffff), scratch.queue[i] >> 16);
       });
     };
     if (!counts_in_scratch) {
-      std::int32_t const* const node_of_row = routing.node_of_row + block.gradient_column * rows;
+      std::int32_t const* const node_of_row = routing.node_of_row + block.gradient_column * routing.stride;
       return each_queued([&](std::uint32_t row, std::uint32_t) {
         list[reserve(node_of_row[row], 1)] = {row, packed[row]};
       });
@@ -141,14 +161,18 @@ struct RouteRows {
     });
   }
 
-  template <bool Lists, class Team>
+  template <Listing Lists, bool MaySkip, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void move(Team const& team, Scratch& scratch, RowBlocks::Block const block) const {
     constexpr int in_flight = TeamTuning<Team>::rows_in_flight;
-    std::int32_t* const node_of_row = routing.node_of_row + block.gradient_column * routing.blocks.rows + block.begin;
+    std::int32_t* const node_of_row = routing.node_of_row + block.gradient_column * routing.stride + block.begin;
     Route const* const routes = routing.trees.routes;
     // A copy stays in registers; only a small one is worth making.
-    std::conditional_t<sizeof(GoesRight) <= 16, GoesRight const, GoesRight const&> decide = goes_right;
-    bool const from_roots = routing.children.depth == 1, both = routing.listing == Listing::both_children;
+    std::conditional_t<sizeof(GoesRight) <= 48, GoesRight const, GoesRight const&> decide = goes_right;
+    PackedGradient const* const packed =
+        routing.packed + std::int64_t(block.gradient_column) * routing.trees.leaf_outputs * routing.stride +
+        block.begin;
+    bool const from_roots = routing.children.depth <= 1, skips = routing.skips_zero_gradients;
+    auto const children = std::uint32_t(routing.children.count);
     int const first_child = routing.children.first, count = int(block.end - block.begin);
     KOKKOS_ASSERT(count <= MaxRows);
     Appender<Team> queue(scratch.queue, scratch.queued);
@@ -159,28 +183,33 @@ struct RouteRows {
       for (int k = 0; k < in_flight; ++k) {
         int const i = k && first + k * Team::size < count ? first + k * Team::size : first;
         int const node = from_roots ? block.gradient_column : node_of_row[i];
-        KOKKOS_ASSERT(node >= 0 && node < first_child);
+        KOKKOS_ASSERT(node >= 0 && node < routing.trees.capacity);
         Route const route = routes[node];
         child[k] = route.left + decide(block.gradient_column, node, route, block.begin + i);
-        listed[k] = both ? !route.stays() : child[k] == route.smaller_child;
+        listed[k] = Lists == Listing::all_nodes ? std::uint32_t(child[k] - first_child) < children
+                                                : child[k] == route.smaller_child;
+        if (MaySkip && skips) listed[k] &= packed[i] != 0;
       }
       KERMES_UNROLL
       for (int k = 0; k < in_flight; ++k) {
         int const i = first + k * Team::size;
         if (k && i >= count) break;
         node_of_row[i] = child[k];
-        if (Lists) queue.push_if(team, listed[k], std::uint32_t(child[k] - first_child) << 16 | i);
+        if (Lists != Listing::none) queue.push_if(team, listed[k], std::uint32_t(child[k] - first_child) << 16 | i);
       }
     }
-    if (Lists) queue.finish();
+    if (Lists != Listing::none) queue.finish();
   }
 
   /// The first of `count` places in the child's part of its parent's room.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t reserve(int child, std::uint32_t count) const {
-    GrowingNode const& parent = routing.trees.nodes[routing.trees.nodes[child].parent];
-    std::uint32_t const taken = Kokkos::atomic_fetch_add(&routing.trees.listed[child], count);
-    KOKKOS_ASSERT(taken + count <= parent.size);
-    return child == parent.left ? parent.begin + taken : parent.begin + parent.size - taken - count;
+    Trees const& trees = routing.trees;
+    int const parent = trees.nodes[child].parent;
+    std::uint32_t const taken = Kokkos::atomic_fetch_add(&trees.room(child, routing.page).listed, count);
+    if (parent < 0) return taken;
+    Room const& room = trees.room(parent, routing.page);
+    KOKKOS_ASSERT(taken + count <= room.size);
+    return child == trees.nodes[parent].left ? room.begin + taken : room.begin + room.size - taken - count;
   }
 };
 

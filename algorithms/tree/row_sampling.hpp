@@ -78,7 +78,7 @@ struct SampleRows {
   Random random;
   double fraction;
   double const* size_threshold;  // null for uniform sampling
-  ArrayView<Gradient> sampled;
+  Gradient* sampled;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
     double chance = fraction;
@@ -89,6 +89,17 @@ struct SampleRows {
       Gradient const x = size.gradients[k * size.rows + row];
       sampled[k * size.rows + row] = kept ? Gradient{narrow(x.g * factor), narrow(x.h * factor)} : Gradient{0, 0};
     }
+  }
+};
+
+/// The same for even chances and one margin, without a branch.
+struct SampleRowsEvenly {
+  SampleRows rows;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row) const {
+    bool const kept = rows.random.uniform(rows.ids(row)) < rows.fraction;
+    Gradient const x = rows.size.gradients[row];
+    rows.sampled[row] = {kept ? x.g : 0, kept ? x.h : 0};
   }
 };
 

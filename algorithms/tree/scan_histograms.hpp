@@ -40,12 +40,17 @@ struct HistogramSearch {
   Bins bins;
   Histograms histograms;
   HistogramBatch batch;
+  ColumnRange searched;   // by this rank
   Candidate* candidates;  // (node of the batch, categorical column or strip of a group)
   int candidates_per_node;
 
   KOKKOS_FORCEINLINE_FUNCTION Candidate* candidates_of(int node) const {
     KOKKOS_ASSERT(node >= batch.first_node && node < batch.first_node + batch.nodes());
     return candidates + std::int64_t(node - batch.first_node) * candidates_per_node;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool searches(int column) const {
+    return column >= searched.begin && column < searched.end;
   }
 
   /// The sums of a node's bins up to and with `bin`, which may be -1.
@@ -90,6 +95,16 @@ struct ScanHistograms {
     int const strips = search.bins.group_count * (features_per_group / part.strip), strip = team.index() % strips;
     int const built = search.batch.built(search.context.trees, team.index() / strips);
     if (built < 0) return;
+    auto const offer = [&](int which, Candidate const& best) {
+      int const node = which ? search.batch.sibling(built) : built;
+      if (team.rank() == 0) search.candidates_of(node)[search.candidates_per_node - strips + strip] = best;
+    };
+    if (int const first = strip * part.strip; first >= search.searched.end ||
+                                              first + part.strip <= search.searched.begin ||
+                                              search.bins.columns[first].source < 0) {
+      for (int which = 0; which < 1 + search.batch.paired; ++which) offer(which, Candidate());
+      return;
+    }
     part.first_column = strip * part.strip + team.rank() % part.strip;
     part.in_group = Part<Team>::width == features_per_group ? 0 : part.first_column % features_per_group;
     part.segment = team.rank() / part.strip;
@@ -97,7 +112,8 @@ struct ScanHistograms {
     int const length = divide_up(group.bins, Team::size * Part<Team>::width / part.strip);
     part.begin = min(part.segment * length, group.bins);
     part.end = min(part.begin + length, group.bins);
-    for (int j = 0; j < Part<Team>::width; ++j) part.bins[j] = search.bins.columns[part.first_column + j].bins;
+    for (int j = 0; j < Part<Team>::width; ++j)
+      part.bins[j] = search.searches(part.first_column + j) ? search.bins.columns[part.first_column + j].bins : 0;
 
     with_widest_vectors([&] {
       for (int leaf_output = 0; leaf_output < search.histograms.leaf_outputs; ++leaf_output)
@@ -106,7 +122,7 @@ struct ScanHistograms {
         int const node = which ? search.batch.sibling(built) : built;
         auto* const offers = reinterpret_cast<Candidate*>(scratch.candidates);
         keep_best(team, offers, best_in(part, group, node));
-        if (team.rank() == 0) search.candidates_of(node)[search.candidates_per_node - strips + strip] = offers[0];
+        offer(which, offers[0]);
       }
     });
   }
@@ -131,20 +147,19 @@ struct ScanHistograms {
       g[0] = before.g;
       h[0] = before.h;
     }
+    bool const paired = search.batch.paired;
+    BinSums* __restrict__ const other =
+        paired ? search.histograms.of(nodes[search.batch.sibling(built)].histogram_slot, leaf_output, group) : nullptr;
     for (int bin = part.begin; bin < part.end; ++bin) {
       add_bin(bin);
       for_each_lane<Part<Team>::width>([&](int j) {
         mine[bin].g[part.in_group + j] = g[j];
         mine[bin].h[part.in_group + j] = h[j];
       });
-    }
-    if (search.batch.paired) {
-      BinSums* __restrict__ const other =
-          search.histograms.of(nodes[search.batch.sibling(built)].histogram_slot, leaf_output, group);
-      for (int bin = part.begin; bin < part.end; ++bin)
+      if (paired)
         for_each_lane<Part<Team>::width>([&](int j) {
-          other[bin].g[part.in_group + j] -= mine[bin].g[part.in_group + j];
-          other[bin].h[part.in_group + j] -= mine[bin].h[part.in_group + j];
+          other[bin].g[part.in_group + j] -= g[j];
+          other[bin].h[part.in_group + j] -= h[j];
         });
     }
     team.barrier();
@@ -174,7 +189,7 @@ struct ScanHistograms {
     bool any_allowed = false, any_missing = false;
     for (int j = 0; j < Part<Team>::width; ++j) {
       Column const& column = search.bins.columns[part.first_column + j];
-      bool const allowed = column.source >= 0 && !column.categorical && context.allows(node, column.source);
+      bool const allowed = part.bins[j] > 0 && !column.categorical && context.allows(node, column.source);
       direction[j] = allowed ? context.rule.direction(context.first_feature + column.source) : 0;
       if (!allowed) part.bins[j] = 0;
       any_allowed |= allowed;

@@ -15,7 +15,7 @@ struct SearchContext {
   int first_feature;  // of this rank's columns
 
   KOKKOS_FORCEINLINE_FUNCTION bool allows(int node, int source) const {
-    return filter.allows(trees, node, level.depth, first_feature + source);
+    return filter.allows(trees, level, node, first_feature + source);
   }
 
   template <class Left>

@@ -103,9 +103,10 @@ Handle open_file(std::string const& path) {
   std::string const action = "open " + path + " as HDF5";
   Handle const access = access_properties(false);
   // A file that another process writes in SWMR mode opens only in that mode.
-  for (unsigned const mode : {H5F_ACC_RDONLY, H5F_ACC_SWMR_READ})
+  unsigned const plain = H5F_ACC_RDONLY, shared = H5F_ACC_SWMR_READ;  // nvcc garbles these macros in a braced list
+  for (unsigned const mode : {plain, shared})
     if (hid_t const file = H5Fopen(path.c_str(), mode, access); file >= 0) return {file, action};
-  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), action};
+  return {H5Fopen(path.c_str(), plain, access), action};
 }
 
 bool host_is_writing(std::string const& path) {

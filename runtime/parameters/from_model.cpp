@@ -19,6 +19,7 @@ bool starts_with(std::string const& text, char const* start) { return text.rfind
 /// Whether a model's setting still means something beside the caller's.
 bool carries_over(std::string const& name, Model const& model, Parameters const& next) {
   if (starts_with(name, "lambdarank_")) return is_ranking(next.objective);
+  if (is_for_dropout(name)) return next.booster == "dart";
   if (name == "softmax_hessian") return starts_with(next.objective, "multi:");
   if (name == "num_class") return starts_with(next.objective, "multi:") || next.objective == "custom";
   if (name == "scale_pos_weight") return next.objective == model.objective;
@@ -88,7 +89,7 @@ Parameters parameters_of(Model const& model) {
 
 Parameters with_defaults_from(Model const& model, Parameters given) {
   Parameters const defaults, inherited = parameters_of(model);
-  // The table has the objective and linear_tree before the settings that depend on them.
+  // The table has the objective, the booster and linear_tree before the settings that depend on them.
   for (auto const& group : detail::parameter_table())
     for (auto const& entry : group.entries) {
       bool const is_given =

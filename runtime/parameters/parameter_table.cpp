@@ -29,6 +29,10 @@ std::vector<ParameterEntry> control() {
        "Values that mark a feature as missing, besides NaN, such as -999. The model keeps them, for prediction too. "
        "None holds for the code of a named category."},
       {"max_histogram_mib", &P::max_histogram_mib, from(1), "Memory for histograms, in MiB."},
+      {"max_memory_mib", &P::max_memory_mib, from(0),
+       "Memory for each rank's binned rows, in MiB; 0 is no limit. The rest is paged: to a GPU from the host, and to a "
+       "CPU from a scratch file. On a CPU, the rows' labels, margins and gradients count too."},
+      {"scratch_dir", &P::scratch_dir, any(), "The folder for scratch files. Unset, it is TMPDIR, or else /tmp."},
   };
 }
 
@@ -69,8 +73,9 @@ std::vector<ParameterEntry> ranking() {
 
 std::vector<ParameterEntry> trees() {
   return {
-      {"tree_method", &P::tree_method, one_of({"auto", "hist", "exact"}),
-       "Search splits between bins (hist, which auto means) or between all values."},
+      {"tree_method", &P::tree_method, one_of({"auto", "hist", "approx", "exact"}),
+       "Search splits between bins (hist, which auto means) or between all values (exact). With approx, the bins are "
+       "weighted by the first round's hessians, and stay for all rounds."},
       {"grow_policy", &P::grow_policy, one_of({"depthwise", "lossguide"}),
        "Split level by level, or the leaf with the largest gain first."},
       {"multi_strategy", &P::multi_strategy, one_of({"one_output_per_tree", "multi_output_tree"}),
@@ -93,9 +98,10 @@ std::vector<ParameterEntry> trees() {
       {"max_cat_threshold", &P::max_cat_threshold, from(1), "Bounds the number of categories that a split picks."},
       {"num_parallel_tree", &P::num_parallel_tree, from(1), "Trees grown and averaged in each round, as a forest."},
       {"monotone_constraints", &P::monotone_constraints, from(-1, 1),
-       "For each feature in turn: 1 if the prediction may only rise with it, -1 only fall, or 0. Such as (1,0,-1)."},
+       "For each feature in turn: 1 if the prediction may only rise with it, -1 only fall, or 0. Such as (1,0,-1), "
+       "or by name {density:1,radius:-1}."},
       {"interaction_constraints", &P::interaction_constraints, from(0, limits::features - 1),
-       "The sets of features that may meet on one path, such as [[0,1],[2,3,4]]."},
+       "The sets of features that may meet on one path, such as [[0,1],[2,3,4]], or by name [[x,y],[y,t]]."},
       {"linear_tree", &P::linear_tree, any(), "Fit each leaf with a linear model of the features on its path."},
       {"linear_lambda", &P::linear_lambda, from(0),
        "An L2 penalty on the slopes of linear leaves, beyond the one that keeps them bounded."},
@@ -104,8 +110,9 @@ std::vector<ParameterEntry> trees() {
 
 std::vector<ParameterEntry> smooth() {
   return {
-      {"booster", &P::booster, one_of({"gbtree", "smooth"}),
-       "Boosted trees, or a smooth tree for functions that a solver differentiates. Of the other parameters that shape "
+      {"booster", &P::booster, one_of({"gbtree", "dart", "smooth"}),
+       "Boosted trees, those with dropout, or a smooth tree for functions that a solver differentiates. Of the other "
+       "parameters that shape "
        "trees, smooth takes only max_leaves and seed."},
       {"tolerance", &P::tolerance, from(0),
        "A smooth tree stops growing where its largest error is this small: one value, or one for each output. It is "
@@ -123,6 +130,19 @@ std::vector<ParameterEntry> sampling() {
       {"colsample_bytree", &P::colsample_bytree, above(0, 1), "The share of the features that a tree sees."},
       {"colsample_bylevel", &P::colsample_bylevel, above(0, 1), "The share of the tree's features that a level sees."},
       {"colsample_bynode", &P::colsample_bynode, above(0, 1), "The share of the level's features that a node sees."},
+      {"feature_weights", &P::feature_weights, from(0),
+       "Each feature's weight in those draws: one for each in turn, or by name {density:4}, where the others have 1."},
+  };
+}
+
+std::vector<ParameterEntry> dropout() {
+  return {
+      {"rate_drop", &P::rate_drop, from(0, 1), "With booster=dart, the share of the trees that a round leaves out."},
+      {"skip_drop", &P::skip_drop, from(0, 1), "The chance that a round leaves out none."},
+      {"one_drop", &P::one_drop, any(), "Unless it is skipped, a round leaves out at least one tree."},
+      {"sample_type", &P::sample_type, one_of({"uniform", "weighted"}), "Drop trees evenly, or by their weights."},
+      {"normalize_type", &P::normalize_type, one_of({"tree", "forest"}),
+       "A new tree weighs as much as each dropped tree, or as all together."},
   };
 }
 
@@ -131,7 +151,8 @@ std::vector<ParameterEntry> sampling() {
 std::vector<ParameterGroup> const& parameter_table() {
   static std::vector<ParameterGroup> const table = {
       {"Control", false, control()},  {"Objective", true, objective()}, {"Trees", true, trees()},
-      {"Model kind", true, smooth()}, {"Sampling", true, sampling()},   {"Ranking", true, ranking()},
+      {"Model kind", true, smooth()}, {"Sampling", true, sampling()},   {"Dropout", true, dropout()},
+      {"Ranking", true, ranking()},
   };
   return table;
 }
@@ -145,8 +166,6 @@ std::vector<ForeignSetting> const& foreign_settings() {
       {{"verbosity", "validate_parameters", "enable_categorical", "seed_per_iteration", "max_cached_hist_node"},
        {"*"},
        "has no effect"},
-      {{"rate_drop", "skip_drop", "one_drop"}, {"0", "0.0", "false"}, "Kermes trains without dropout (dart)"},
-      {{"sample_type", "normalize_type"}, {}, "Kermes trains without dropout (dart)"},
       {{"feature_selector", "top_k"}, {}, "Kermes has no gblinear; for linear leaves set linear_tree=true"},
       {{"process_type"}, {"default"}, "training only adds trees; the library can refit a model's leaves"},
       {{"updater", "refresh_leaf"}, {}, "choose the algorithm with tree_method"},

@@ -57,6 +57,8 @@ std::string value_text(ParameterEntry const& entry, Parameters const& parameters
 void read_value(ParameterEntry const& entry, std::string const& value, Parameters& parameters);
 void check_value(ParameterEntry const& entry, Parameters const& parameters);
 
+bool is_for_dropout(std::string const& name);
+
 /// Throws if that many rounds make more trees than a model can hold.
 void check_tree_count(Parameters const& parameters, int rounds, int margins);
 

@@ -2,6 +2,7 @@
 #include <kermes/limits.hpp>
 #include <kermes/parameters.hpp>
 
+#include "parameters/by_name.hpp"
 #include "parameters/nearest_name.hpp"
 #include "parameters/objective_names.hpp"
 #include "parameters/parameter_table.hpp"
@@ -69,6 +70,11 @@ void check_combinations(Parameters const& p) {
   for (auto const& [name, value] : recorded(p))
     if (starts_with(name, "lambdarank_") && !detail::is_ranking(p.objective))
       fail(name, "=", value, " does not go with objective=", p.objective, ": drop it, or choose a rank: objective");
+  for (auto const& [name, value] : recorded(p))
+    if (detail::is_for_dropout(name) && p.booster != "dart") fail(name, "=", value, " needs booster=dart");
+  if (p.booster == "dart" && p.linear_tree) fail("booster=dart does not go with linear_tree: drop one of the two");
+  if (!p.feature_weights.empty() && *std::max_element(p.feature_weights.begin(), p.feature_weights.end()) == 0)
+    fail("feature_weights are all 0");
   if (p.softmax_hessian != "diagonal" && !starts_with(p.objective, "multi:"))
     fail("softmax_hessian needs a multi: objective");
   constexpr int max_draws = 1 << 16;
@@ -91,14 +97,24 @@ void Parameters::set(std::string const& name, std::string const& value) {
   auto const* entry = entry_named(name);
   if (!entry) return check_foreign_setting(name, value);
   if (name == "missing" && (value == "nan" || value == "NaN")) return missing.clear();  // XGBoost's default
-  if (name == "booster" && (value == "dart" || value == "gblinear"))
-    fail("booster=", value,
-         " is not supported: Kermes trains trees without dropout; for linear leaves set linear_tree=true");
+  if (name == "booster" && value == "gblinear")
+    fail("booster=gblinear is not supported: Kermes trains trees; for linear leaves set linear_tree=true");
   Parameters changed = *this;
-  detail::read_value(*entry, value, changed);
+  bool const by_name = detail::names_features(entry->name, value);
+  changed.by_name_.erase(entry->name);
+  if (by_name) changed.by_name_[entry->name] = value;
+  detail::read_value(*entry, by_name ? "" : value, changed);
   detail::check_value(*entry, changed);
   changed.given_.insert(entry->name);
   *this = std::move(changed);
+}
+
+Parameters with_feature_numbers(Parameters parameters, FeatureList const& features) {
+  if (parameters.by_name_.empty()) return parameters;
+  for (auto const& [name, value] : std::exchange(parameters.by_name_, {}))
+    parameters.set(name, detail::by_number(name, value, features));
+  check_combinations(parameters);
+  return parameters;
 }
 
 int rounds_to_add(Parameters const& p) {
@@ -112,10 +128,16 @@ void validate(Parameters const& parameters) {
   check_ascending("quantile_alpha", parameters.quantile_alpha);
   check_ascending("expectile_alpha", parameters.expectile_alpha);
   if (parameters.earlier_eta.size() % 2 != 0) fail("earlier_eta takes pairs: a number of rounds, then their eta");
+  if (parameters.booster == "smooth" && !parameters.by_name_.empty())
+    fail(parameters.by_name_.begin()->first, " does not go with booster=smooth: drop one of the two");
   check_model_kind(parameters);
   check_combinations(parameters);
   detail::check_tree_count(parameters, parameters.early_stopping_rounds > 0 ? 1 : parameters.num_round,
                            std::max(parameters.num_class, 1));
+}
+
+bool detail::is_for_dropout(std::string const& name) {
+  return holds({"rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type"}, name);
 }
 
 void detail::check_tree_count(Parameters const& p, int rounds, int margins) {

@@ -4,25 +4,23 @@
 #include "backend/region.hpp"
 #include "model/averaging.hpp"
 #include "prediction/forest_storage.hpp"
-#include "prediction/shap_forest.hpp"
 #include "prediction/smooth_packer.hpp"
 
 namespace kermes {
 namespace detail {
 
 template <class Exec>
-ForestStorage<Exec>::ForestStorage(Exec const& exec, Model const& model, int first_tree, int end_tree,
-                                   Rounds smooth_rounds)
-    : tree_count(end_tree - first_tree), absent_is_zero(model.lightgbm_inputs), order(model) {
+ForestStorage<Exec>::ForestStorage(Exec const& exec, Model const& model, TreeList const& source,
+                                   std::optional<Rounds> rounds)
+    : tree_count(int(source.size())), absent_is_zero(model.lightgbm_inputs), order(model) {
   Region const region("kermes::pack_forest");
-  PackedForest const packed(model, first_tree, end_tree);
+  PackedForest const packed(model, source);
   trees = packed.placed([&](auto const& values) { return keep(exec, values); });
   packed_tree = keep(exec, packed.packed_tree());
   node_of_leaf = keep(exec, packed.node_of_leaf());
   inputs = packed.inputs().list();
-  ShapForest const explainable(model, first_tree, end_tree, packed.inputs());
-  shap = explainable.placed([&](auto const& values) { return keep(exec, values); });
-  SmoothPacker const packer(model, smooth_rounds.begin, smooth_rounds.end);
+  if (rounds) shap = {source, packed.inputs()};
+  SmoothPacker const packer(model, rounds ? rounds->begin : 0, rounds ? rounds->end : 0);
   smooth = packer.placed([&](auto const& values) { return keep(exec, values); });
   smooth_inputs = packer.inputs();
   features = bindings_of(model);
@@ -41,8 +39,10 @@ Forest<Exec>::Forest(Exec const& exec, Model const& model, Rounds rounds) {
   std::optional<Model> reweighed;
   if (model.averages_rounds) detail::average_over(reweighed.emplace(model), end - rounds.begin);
   // A static Forest may outlive Kokkos, which then can no longer free its memory.
-  storage_.reset(new detail::ForestStorage<Exec>(exec, reweighed ? *reweighed : model, trees_before(rounds.begin),
-                                                 trees_before(end), {rounds.begin, end}),
+  Model const& source = reweighed ? *reweighed : model;
+  storage_.reset(new detail::ForestStorage<Exec>(
+                     exec, source, detail::trees_of(source, trees_before(rounds.begin), trees_before(end)),
+                     Rounds{rounds.begin, end}),
                  [](auto const* storage) {
                    if (Kokkos::is_initialized()) delete storage;
                  });
@@ -69,6 +69,7 @@ std::int64_t Forest<Exec>::columns(Kind kind) const {
     case Kind::margin: return margins;
     case Kind::leaf: return storage().tree_count;
     case Kind::shap: return margins * (features() + 1);
+    case Kind::interactions: return margins * (features() + 1) * (features() + 1);
   }
   detail::fail("there is no kind of prediction with the number ", int(kind));
 }
@@ -84,7 +85,7 @@ Predictor Forest<Exec>::predictor(Exec const& exec, std::vector<Binding> const& 
   std::vector<int> const positions = detail::positions_in(fields, stored.features);
   if (!std::is_sorted(positions.begin(), positions.end()))
     stored.order.claim(detail::RowOrderGuard::reordered_predictor);
-  std::lock_guard const lock(stored.binding);
+  std::lock_guard const lock(stored.changing);
   auto const reordered = [&](auto inputs) {
     for (auto& input : inputs) input.column = positions[input.column];
     auto const* const kept = stored.keep(exec, inputs);

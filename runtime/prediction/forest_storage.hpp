@@ -4,10 +4,12 @@
 #include <kermes/forest.hpp>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "backend/launch.hpp"
-#include "inference/shap_trees.hpp"
+#include "inference/shap_program.hpp"
 #include "prediction/packed_forest.hpp"
+#include "prediction/shap_forest.hpp"
 #include "surrogate/row_order.hpp"
 
 namespace kermes::detail {
@@ -15,7 +17,8 @@ namespace kermes::detail {
 /// A packed forest's arrays, in the memory of Exec.
 template <class Exec>
 struct ForestStorage {
-  ForestStorage(Exec const& exec, Model const& model, int first_tree, int end_tree, Rounds smooth_rounds = {0, 0});
+  /// With `rounds`, to which the trees must belong, it can also explain them, and predict a smooth model.
+  ForestStorage(Exec const& exec, Model const& model, TreeList const& source, std::optional<Rounds> rounds = {});
 
   /// Copies an array into memory that lives as long as this. The caller waits before the source goes.
   template <class T>
@@ -29,7 +32,7 @@ struct ForestStorage {
 
   PackedTrees trees;
   PackedSmooth smooth;
-  ShapTrees shap;
+  ShapForest shap;
   int tree_count;
   std::int32_t const* packed_tree;
   std::int32_t const* node_of_leaf;
@@ -39,7 +42,8 @@ struct ForestStorage {
   std::vector<Binding> features;  // empty if they have no names
   RowOrderGuard order;
 
-  mutable std::mutex binding;
+  mutable std::mutex changing;
+  mutable std::optional<ShapProgram> shap_programs[2];  // of values and of interactions
   mutable std::deque<Array<char, Exec>> arrays;
   mutable std::map<std::vector<int>, std::pair<Input const*, PackedInput const*>> inputs_by_order;
 };
@@ -50,9 +54,13 @@ struct Batch;
 template <class Exec>
 void predict_row_by_row(Exec const& exec, ForestStorage<Exec> const& forest, Batch const& batch, Kind kind);
 
-/// Adds the trees from `first_tree` up to `end_tree` to margins that lie as (margin, row), and waits.
+/// Queues SHAP values or interactions. The first call for each makes its program, and waits.
 template <class Exec>
-void add_to_margins(Exec const& exec, Model const& model, int first_tree, int end_tree, Matrix const& x,
-                    Communicator const& ranks, Table<float, Exec> const& margins);
+void explain(Exec const& exec, ForestStorage<Exec> const& forest, Batch const& batch, Kind kind);
+
+/// Queues adding the trees to margins that lie as (margin, row), `stride` apart.
+template <class Exec>
+void add_to_margins(Exec const& exec, ForestStorage<Exec> const& forest, Matrix const& x, Communicator const& ranks,
+                    float* margins, std::int64_t stride);
 
 }  // namespace kermes::detail

@@ -38,11 +38,9 @@ Model const& validated(Model const& model) {
 
 }  // namespace
 
-PackedForest::PackedForest(Model const& model) : PackedForest(validated(model), 0, int(model.trees.size())) {}
+PackedForest::PackedForest(Model const& model) : PackedForest(validated(model), trees_of(model)) {}
 
-PackedForest::PackedForest(Model const& model, int first_tree, int end_tree) : intercepts_(model.intercepts) {
-  std::vector<Tree const*> trees;
-  for (int t = first_tree; t < end_tree; ++t) trees.push_back(&model.trees[t]);
+PackedForest::PackedForest(Model const& model, TreeList const& trees) : intercepts_(model.intercepts) {
   auto const any_tree = [&](auto has) { return std::any_of(trees.begin(), trees.end(), has); };
   bool const vectors = any_tree([](Tree const* tree) { return tree->width > 1; });
   bool const linear = any_tree([](Tree const* tree) { return !tree->linear_leaves.empty(); });
@@ -51,6 +49,7 @@ PackedForest::PackedForest(Model const& model, int first_tree, int end_tree) : i
   sizes_.inputs_are_plain = inputs_.plain();
   sizes_.features = int(model.features.size());
   sizes_.used_features = int(inputs_.list().size());
+  sizes_.hot_inputs = inputs_.hot();
   sizes_.margins = model.margins();
   sizes_.leaf_stride = vectors ? divide_up(model.margins(), band_width) * band_width : 1;
   sizes_.full_depth = full_depth(trees);
@@ -65,23 +64,22 @@ PackedForest::PackedForest(Model const& model, int first_tree, int end_tree) : i
   padding.nodes.emplace_back().left = 0;
   padding.leaf_values = {-0.0F};
   packed_tree_.resize(trees.size());
-  category_sets_ = {0};  // no set begins at 0
-  group_begin_ = {0};
+  category_sets_ = {0, 0};  // the empty set
   if (linear) term_begin_ = {0};
   for (auto const& group : groups) {
+    groups_.push_back({tree_count_, tree_count_ + int(group.size())});
     for (int const t : group) {
       packed_tree_[t] = tree_count_;
       add_tree(*trees[t], linear);
     }
     while (tree_count_ % trees_at_once) add_tree(padding, linear);
-    group_begin_.push_back(tree_count_);
   }
+  sizes_.has_sets = category_sets_.size() > 2;
 }
 
 FullNode PackedForest::test_of(Node const& node) const {
-  std::uint32_t const key = node.category_set < 0 ? inputs_.key_of_split(node) : key_of(0.0F);
-  return {key - 1 + node.missing_goes_left,
-          std::uint32_t(2 * inputs_.used_feature_of(node.feature) + node.missing_goes_left)};
+  std::uint32_t const key = node.category_set < 0 ? inputs_.key_of_split(node) + node.missing_goes_left : missing_key;
+  return {key - 1, std::uint32_t(2 * inputs_.used_feature_of(node.feature) + node.missing_goes_left)};
 }
 
 void PackedForest::add_tree(Tree const& tree, bool linear) {
@@ -141,6 +139,7 @@ void PackedForest::add_linked_nodes(Tree const& tree, int first_leaf) {
     set_begin.push_back(int(category_sets_.size()));
     category_sets_.push_back(std::uint32_t(set.size()));
     category_sets_.insert(category_sets_.end(), set.begin(), set.end());
+    category_sets_.push_back(0);
   }
   for (Node const& node : tree.nodes) {
     if (node.is_leaf()) {

@@ -4,6 +4,7 @@
 #include <kermes/model.hpp>
 #include <vector>
 
+#include "model/tree_list.hpp"
 #include "prediction/packed_inputs.hpp"
 
 namespace kermes::detail {
@@ -11,8 +12,8 @@ namespace kermes::detail {
 /// Some of a model's trees, laid out for walking, in host memory. It needs no running Kokkos.
 class PackedForest {
  public:
-  /// Packs the trees from `first_tree` up to `end_tree` of a valid model.
-  PackedForest(Model const& model, int first_tree, int end_tree);
+  /// Packs some trees of a valid model.
+  PackedForest(Model const& model, TreeList const& trees);
   /// Validates and packs a whole model.
   explicit PackedForest(Model const& model);
 
@@ -27,7 +28,7 @@ class PackedForest {
     trees.roots = place(roots_);
     trees.category_sets = place(category_sets_);
     trees.leaf_values = place(leaf_values_);
-    trees.group_begin = place(group_begin_);
+    trees.groups = place(groups_);
     trees.intercepts = place(intercepts_);
     trees.output_scalings = place(output_scalings_);
     trees.term_begin = place(term_begin_);
@@ -57,7 +58,8 @@ class PackedForest {
   PackedInputs inputs_;
   std::vector<FullNode> full_nodes_;
   std::vector<LinkedNode> linked_nodes_;
-  std::vector<std::int32_t> roots_, group_begin_, term_begin_, term_features_, packed_tree_, node_of_leaf_;
+  std::vector<std::int32_t> roots_, term_begin_, term_features_, packed_tree_, node_of_leaf_;
+  std::vector<TreeGroup> groups_;
   std::vector<std::uint32_t> category_sets_;
   std::vector<float> leaf_values_, intercepts_;
   std::vector<Scaling> output_scalings_;

@@ -21,6 +21,23 @@ bool stay_apart_as_floats(std::vector<double> const& thresholds) {
   return std::adjacent_find(thresholds.begin(), thresholds.end(), merge) == thresholds.end();
 }
 
+/// Moves the `count` columns that rows meet most often to the front. Both parts stay in order.
+void put_hot_first(std::vector<int>& columns, std::size_t count, std::vector<Tree const*> const& trees) {
+  std::vector<std::pair<double, int>> visits(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) visits[i].second = columns[i];
+  for (Tree const* tree : trees)
+    for (Node const& node : tree->nodes) {
+      if (node.is_leaf()) continue;
+      double const all = tree->nodes[0].cover;
+      visits[std::lower_bound(columns.begin(), columns.end(), node.feature) - columns.begin()].first -=
+          is_finite(all) && is_finite(node.cover) && node.cover >= 0 && node.cover < all ? node.cover / all : 1;
+    }
+  std::sort(visits.begin(), visits.end());
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = visits[i].second;
+  std::sort(columns.begin(), columns.begin() + std::ptrdiff_t(count));
+  std::sort(columns.begin() + std::ptrdiff_t(count), columns.end());
+}
+
 }  // namespace
 
 PackedInputs::PackedInputs(Model const& model, std::vector<Tree const*> const& trees) {
@@ -44,6 +61,10 @@ PackedInputs::PackedInputs(Model const& model, std::vector<Tree const*> const& t
 
   std::size_t used_features = columns.size();
   for (auto const& [column, use] : doubles) used_features += use.in_linear_leaf ? 2 : 0;
+  hot_ = int(used_features);
+  // Inputs that come in threes are never plain, and then no row keeps the hot ones.
+  if (used_features > max_hot_inputs && used_features == columns.size())
+    put_hot_first(columns, hot_ = max_hot_inputs, trees);
   tables_.assign(used_features + 1, used_features + 1);
   for (int const column : columns) {
     if (!is_double[column]) {
@@ -87,7 +108,9 @@ Plain PackedInputs::plain() const {
 
 int PackedInputs::used_feature_of(int feature) const {
   auto const before = [&](Input const& input) { return input.column < feature; };
-  return int(std::partition_point(inputs_.begin(), inputs_.end(), before) - inputs_.begin());
+  auto const cold = inputs_.begin() + hot_, found = std::partition_point(inputs_.begin(), cold, before);
+  bool const is_hot = found < cold && found->column == feature;
+  return int((is_hot ? found : std::partition_point(cold, inputs_.end(), before)) - inputs_.begin());
 }
 
 int PackedInputs::term_feature_of(int feature) const {

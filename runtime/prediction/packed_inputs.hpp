@@ -6,7 +6,7 @@
 
 namespace kermes::detail {
 
-/// The features that some trees use, in the order of their columns, and how each one's values become keys.
+/// The features that some trees use, and how each one's values become keys.
 class PackedInputs {
  public:
   PackedInputs() = default;
@@ -14,6 +14,8 @@ class PackedInputs {
 
   std::vector<Input> const& list() const { return inputs_; }
   std::vector<std::uint64_t> const& tables() const { return tables_; }
+  /// How many of the first are the most often read.
+  int hot() const { return hot_; }
   /// What holds for all inputs.
   Plain plain() const;
 
@@ -26,6 +28,7 @@ class PackedInputs {
  private:
   void add(Model const& model, int column, Coding coding, std::vector<double> const& thresholds);
 
+  int hot_ = 0;
   std::vector<Input> inputs_;
   std::vector<std::uint64_t> tables_;
 };

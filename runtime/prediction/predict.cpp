@@ -3,7 +3,6 @@
 #include "collectives/combine.hpp"
 #include "inference/gather_columns.hpp"
 #include "inference/predict_rows.hpp"
-#include "inference/shap.hpp"
 #include "prediction/forest_storage.hpp"
 
 namespace kermes::detail {
@@ -25,10 +24,7 @@ void check_shapes(ForestStorage<Exec> const& forest, Matrix const& x, std::int64
 
 template <class Exec>
 void run(Exec const& exec, ForestStorage<Exec> const& forest, Batch batch, Kind kind) {
-  if (kind == Kind::shap) {
-    if (forest.shap.obstacle) fail(forest.shap.obstacle);
-    return for_each(exec, "kermes::shap", batch.x.rows * batch.forest.margins, Explain{batch, forest.shap});
-  }
+  if (kind == Kind::shap || kind == Kind::interactions) return explain(exec, forest, batch, kind);
   if (kind == Kind::leaf)
     return for_each(exec, "kermes::find_leaves", batch.x.rows,
                     FindLeaves{batch, forest.packed_tree, forest.node_of_leaf});
@@ -97,19 +93,17 @@ void predict_matrix(Exec const& exec, Forest<Exec> const& forest, Matrix const& 
 }
 
 template <class Exec>
-void add_to_margins(Exec const& exec, Model const& model, int first_tree, int end_tree, Matrix const& x,
-                    Communicator const& ranks, Table<float, Exec> const& margins) {
-  if (first_tree == end_tree) return;
-  ForestStorage<Exec> const forest(exec, model, first_tree, end_tree);
-  PredictOptions const options{Kind::margin, strided_matrix(margins.data(), x.rows, model.margins(), 1, x.rows), ranks};
-  predict_with(exec, forest, x, Output(margins.data(), x.rows, model.margins(), 1, x.rows), model.margins(), options);
-  wait_for(exec);
+void add_to_margins(Exec const& exec, ForestStorage<Exec> const& forest, Matrix const& x, Communicator const& ranks,
+                    float* margins, std::int64_t stride) {
+  int const count = forest.trees.margins;
+  PredictOptions const options{Kind::margin, strided_matrix(margins, x.rows, count, 1, stride), ranks};
+  predict_with(exec, forest, x, Output(margins, x.rows, count, 1, stride), count, options);
 }
 
 #define KERMES_INSTANTIATE(Exec)                                                                                       \
   template void predict_matrix(Exec const&, Forest<Exec> const&, Matrix const&, Output const&, PredictOptions const&); \
-  template void add_to_margins(Exec const&, Model const&, int, int, Matrix const&, Communicator const&,                \
-                               Table<float, Exec> const&);
+  template void add_to_margins(Exec const&, ForestStorage<Exec> const&, Matrix const&, Communicator const&, float*,    \
+                               std::int64_t);
 KERMES_FOR_EACH_SPACE(KERMES_INSTANTIATE)
 
 }  // namespace kermes::detail

@@ -21,7 +21,8 @@ void predict_row_by_row(Exec const& exec, ForestStorage<Exec> const& forest, Bat
   }
   if (batch.base_values) fail("a smooth model takes no base margins");
   if (kind == Kind::leaf) fail("a smooth model blends its leaves, so a row has no one leaf");
-  if (kind == Kind::shap) fail("a smooth model has no SHAP values; its Jacobian tells how much each feature matters");
+  if (kind == Kind::shap || kind == Kind::interactions)
+    fail("a smooth model has no SHAP values; its Jacobian tells how much each feature matters");
   if (kind == Kind::error) return for_each(exec, "kermes::bound_smooth", rows, BoundSmooth{batch, smooth});
   if (kind == Kind::jacobian)
     return for_each(exec, "kermes::differentiate_smooth", rows, DifferentiateSmooth{batch, smooth});

@@ -1,41 +1,33 @@
 #pragma once
 
-#include <kermes/detail/inference/packed_trees.hpp>
-#include <kermes/model.hpp>
-#include <map>
-
-#include "inference/shap_trees.hpp"
+#include "model/tree_list.hpp"
 #include "prediction/packed_inputs.hpp"
 
 namespace kermes::detail {
 
-/// Some of a valid model's trees, laid out for SHAP, in host memory.
-class ShapForest {
- public:
+/// The least that SHAP needs of some of a valid model's trees. It stays on the host until a program is made from it.
+struct ShapForest {
+  struct Node {
+    std::int32_t left;   // within the tree; in a leaf, where its values begin
+    std::int32_t probe;  // as in a FullNode; -1 in a leaf
+    std::uint32_t key;   // the lowest that goes right
+    std::int32_t category_set;
+    double cover;
+  };
+  struct Tree {
+    std::size_t first_node, nodes;
+    std::int32_t output, width;
+  };
+
+  ShapForest() = default;
   /// `inputs` are those of the packed forest of the same trees.
-  ShapForest(Model const& model, int first_tree, int end_tree, PackedInputs const& inputs);
+  ShapForest(TreeList const& source, PackedInputs const& inputs);
 
-  /// The trees, with each array at the address that place(vector) gives.
-  template <class Place>
-  ShapTrees placed(Place const& place) const {
-    if (obstacle_) return {obstacle_};
-    return {nullptr,        int(trees_.size()),  place(trees_),
-            place(nodes_),  place(leaf_values_), place(category_sets_),
-            place(points_), place(means_)};
-  }
-
- private:
-  void add_tree(Tree const& tree, PackedInputs const& inputs);
-  int rule_with(int points);
-
-  char const* obstacle_ = nullptr;
-  std::map<int, int> rule_begin_;
-  std::vector<ShapTree> trees_;
-  std::vector<ShapNode> nodes_;
-  std::vector<float> leaf_values_;
-  std::vector<std::uint32_t> category_sets_;
-  std::vector<QuadraturePoint> points_;
-  std::vector<double> means_;
+  char const* obstacle = nullptr;  // why the model has no SHAP values
+  std::vector<Tree> trees;
+  std::vector<Node> nodes;
+  std::vector<float> leaf_values;
+  std::vector<std::vector<std::uint32_t>> category_sets;
 };
 
 }  // namespace kermes::detail

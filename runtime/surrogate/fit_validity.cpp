@@ -11,6 +11,7 @@
 #include "surrogate/occupancy.hpp"
 #include "surrogate/row_roles.hpp"
 #include "surrogate/validity_tables.hpp"
+#include "training/batches.hpp"
 
 namespace kermes {
 namespace detail {
@@ -158,14 +159,18 @@ Validity fit_validity(Exec const& exec, Model const& model, Dataset<Exec> const&
   using namespace detail;
   Region const region("kermes::fit_validity");
   Communicator const& ranks = Access::parts(data).communicator;
-  Matrix const& x = Access::parts(data).x.matrix;
-  ranks.together([&] { check_arguments(model, Access::parts(data), options); });
+  RowMemory<Exec> memory;
+  DatasetParts parts;
+  ranks.together([&] {
+    parts = join_batches(exec, Access::parts(data), Values::kept, memory).parts;
+    check_arguments(model, parts, options);
+  });
+  Matrix const& x = parts.x.matrix;
   if (combined(ranks, Combine::sum, x.rows) == 0) fail("fit_validity was given no rows");
   auto const roles = make_array<RowRole>(exec, "kermes::row_roles", x.rows);
   for_each(exec, "kermes::row_roles", x.rows,
-           AssignRoles{Access::parts(data).row_ids.matrix, Access::parts(data).weights.matrix,
-                       sum_over_lower_ranks(ranks, {x.rows})[0], Random(options.seed, 0, Purpose::validity),
-                       options.held_out, roles});
+           AssignRoles{parts.row_ids.matrix, parts.weights.matrix, sum_over_lower_ranks(ranks, {x.rows})[0],
+                       Random(options.seed, 0, Purpose::validity), options.held_out, roles});
   auto const markers =
       to_device(exec, "kermes::missing_markers", marker_words(model.missing_values, name_counts(model.features)));
   MissingMarkers const unmarked{int(markers.size()), markers.data()};

@@ -8,7 +8,7 @@
 namespace kermes::detail {
 namespace {
 
-constexpr std::int64_t sample_per_bin = 256, smallest_sample = 65536, keys_per_batch = 1 << 24;
+constexpr std::int64_t sample_per_bin = 256, smallest_sample = 65536, max_keys_at_once = 1 << 24;
 
 SampleRule sample_rule(std::int64_t present, std::int64_t sample, int max_bin) {
   double const share = double(sample) / double(std::max(present, sample));
@@ -65,6 +65,8 @@ BinEdges<Exec>::BinEdges(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey 
   auto const device_doubles = to_device(exec, "kermes::double_columns", doubles);
   auto const device_is_wide = to_device(exec, "kermes::wide_columns", is_wide);
 
+  std::int64_t const keys_at_once =
+      rows.memory.has_budget() ? std::min(rows.memory.budget() / 16, max_keys_at_once) : max_keys_at_once;
   CodedMatrix unrounded = rows.x;
   unrounded.doubles = device_is_wide.data();
   ColumnSampler<Exec> sampler(exec, rows, unrounded, rules);
@@ -72,7 +74,7 @@ BinEdges<Exec>::BinEdges(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey 
   SortedColumns<Exec, std::uint64_t> wide_sample;
   for (int first = 0, end = 0; first < count; first = end) {
     bool wide = false, samples_all = true;
-    for (std::int64_t taken = 0; end < count && taken < keys_per_batch; ++end) {
+    for (std::int64_t taken = 0; end < count && taken < keys_at_once; ++end) {
       taken += std::min(survey.present[end], sample);
       wide |= is_wide[end] != 0;
       samples_all &= survey.present[end] <= sample;

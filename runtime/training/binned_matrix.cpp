@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/sort.hpp"
+#include "binning/fill_bins.hpp"
 
 namespace kermes::detail {
 namespace {
@@ -25,7 +26,7 @@ struct FindRepeats {
 }  // namespace
 
 template <class Exec>
-BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int max_bin) {
+BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int max_bin, std::int64_t coming_bytes) {
   ColumnSurvey const survey = survey_columns(exec, rows);
   edges_ = {exec, rows, survey, max_bin};
   std::vector<Column> usable;
@@ -34,18 +35,19 @@ BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int m
     bool const categorical = rows.feature(c).categorical;
     int const bins = 1 + (categorical ? int(value_of_key(survey.extremes[c].highest())) : edges_.counts[c]);
     bool const has_missing = survey.present[c] < rows.targets.weighted_rows;
+    bool const is_wide = bins + (has_missing || (categorical && survey.present[c] < rows.targets.global_rows)) > 256;
     if (bins + has_missing > 1)
-      usable.push_back({rows.feature_of(c), bins, edges_.offsets[c], categorical, edges_.doubles[c] != 0});
-    is_narrow_ &= bins + (has_missing || (categorical && survey.present[c] < rows.targets.global_rows)) <= 256;
+      usable.push_back({rows.feature_of(c), bins, edges_.offsets[c], categorical, edges_.doubles[c] != 0, is_wide});
   }
   bins_.rows = rows.targets.rows;
   rows.given.communicator.together([&] {
     Region const region("kermes::bin_features");
     arrange(exec, std::move(usable));
-    if (rows.x.raw.form == Matrix::Form::sparse && bins_.rows > 0)
-      bin_sparse(exec, rows);
-    else
-      fill_slices(exec, BinsOfValues{rows.x, bins_});
+    if (rows.x.raw.form == Matrix::Form::sparse && bins_.rows > 0) return bin_sparse(exec, rows, coming_bytes);
+    make_dense(exec, rows, coming_bytes);
+    rows.for_each_batch(exec, rows.x, [&](CodedMatrix const& x, std::int64_t first) {
+      fill_rows(exec, first, first + x.raw.rows, [&](std::int64_t row) { return BinsOfValues{x, row - first, bins_}; });
+    });
     wait_for(exec);
   });
 }
@@ -53,12 +55,21 @@ BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int m
 /// A group's histogram is as long as its longest column, so columns of like length go together.
 template <class Exec>
 void BinnedMatrix<Exec>::arrange(Exec const& exec, std::vector<Column> columns) {
-  std::stable_sort(columns.begin(), columns.end(), [](Column const& a, Column const& b) { return a.bins > b.bins; });
-  for (std::size_t first = 0; first < columns.size(); first += features_per_group)
-    groups_.push_back({histogram_bins(), columns[first].bins,
-                       int(std::min<std::size_t>(features_per_group, columns.size() - first))});
-  columns.resize(groups_.size() * features_per_group);
-  columns_ = std::move(columns);
+  std::stable_sort(columns.begin(), columns.end(), [](Column const& a, Column const& b) {
+    return std::pair(a.is_wide, a.bins) > std::pair(b.is_wide, b.bins);
+  });
+  for (Column const& column : columns) {
+    if (groups_.empty() || groups_.back().used_features == features_per_group ||
+        columns_.back().is_wide != column.is_wide) {
+      columns_.resize(groups_.size() * features_per_group);
+      groups_.push_back({histogram_bins(), column.bins, 0});
+      bins_.by_row.wide_columns += column.is_wide ? features_per_group : 0;
+    }
+    ++groups_.back().used_features;
+    columns_.push_back(column);
+    columns_.back().stored = int(columns_.size()) - 1;
+  }
+  columns_.resize(groups_.size() * features_per_group);
   device_columns_ = to_device(exec, "kermes::columns", columns_);
   device_groups_ = to_device(exec, "kermes::groups", groups_);
   bins_.group_count = int(groups_.size());
@@ -66,28 +77,51 @@ void BinnedMatrix<Exec>::arrange(Exec const& exec, std::vector<Column> columns) 
   bins_.groups = device_groups_.data();
   bins_.cuts = edges_.wide_keys.data();
   bins_.float_cuts = edges_.keys.data();
+  bins_.by_row.row_stride = columns_.size() + bins_.by_row.wide_columns;
+  bins_.by_row.byte_stride = 1;
+}
+
+/// A second copy, by columns, spares routing most of its reads. It is made where it adds little to the row arrays, or
+/// little at all, and not for callers who save memory.
+template <class Exec>
+void BinnedMatrix<Exec>::make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes) {
+  constexpr std::int64_t short_row_bytes = 48, little_bytes = 256 << 20;
+  auto const row_bytes = std::int64_t(bins_.by_row.row_stride);
+  pages_ = {exec, rows.memory, bins_.rows, row_bytes, coming_bytes};
+  if (!pages_.is_paged()) bins_.by_row.bytes = pages_.load(exec, 0);
+  if (rows.memory.has_budget() || rows.is_streamed() || row_bytes == 0 ||
+      (row_bytes > short_row_bytes && row_bytes * bins_.rows > little_bytes))
+    return;
+  // An odd number of cache lines, so that the columns do not compete for the same sets.
+  std::int64_t const stride = (divide_up<std::int64_t>(bins_.rows, 64) | 1) * 64;
+  by_column_ = make_array<std::uint8_t>(exec, "kermes::bins_by_column", stride * row_bytes);
+  bins_.by_column = {by_column_.data(), 1, std::size_t(stride), bins_.by_row.wide_columns};
+}
+
+/// source_from(row) gives the source of the rows from `row` on.
+template <class Exec>
+template <class SourceFrom>
+void BinnedMatrix<Exec>::fill_rows(Exec const& exec, std::int64_t first, std::int64_t end,
+                                   SourceFrom const& source_from) {
+  pages_.write(exec, first, end, [&](std::uint8_t* to, std::int64_t first_row, std::int64_t end_row) {
+    Bins part = bins_;
+    part.rows = end_row - first_row;
+    part.by_row.bytes = to;
+    fill_bins(exec, "kermes::bin", part, source_from(first_row));
+  });
 }
 
 template <class Exec>
-template <class Source>
-void BinnedMatrix<Exec>::fill_slices(Exec const& exec, Source const& source) {
-  auto const fill_as = [&](auto*& slices) {
-    using Bin = std::remove_reference_t<decltype(slices->bin[0])>;
-    // One slice more, which a row reads harmlessly if there is no column at all.
-    slices_ = make_array<char>(exec, "kermes::bins", (bins_.rows * bins_.group_count + 1) * sizeof *slices);
-    slices = reinterpret_cast<Slice<Bin>*>(slices_.data());
-    FillSlices<Bin, Tuning<Exec>::template vector_width<16>, Source> const kernel{slices, bins_.rows, bins_.group_count,
-                                                                                  source};
-    for_each(exec, "kermes::bin", kernel.items(), kernel);
-  };
-  if (is_narrow_)
-    fill_as(bins_.narrow_slices);
-  else
-    fill_as(bins_.wide_slices);
+Bins BinnedMatrix<Exec>::load(Exec const& exec, int page) const {
+  Bins loaded = bins_;
+  if (!pages_.is_paged()) return loaded;
+  loaded.rows = pages_.first_row(page + 1) - pages_.first_row(page);
+  loaded.by_row.bytes = pages_.load(exec, page);
+  return loaded;
 }
 
 template <class Exec>
-void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows) {
+void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes) {
   Matrix const& x = rows.x.raw;
   std::int64_t const entries = rows.entries;
   offsets_ = make_array<std::int64_t>(exec, "kermes::entry_offsets", x.rows + 1);
@@ -109,8 +143,10 @@ void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows) {
   if (std::int64_t const from_end = to_host(exec, repeat)[0])
     fail("row ", rows.targets.first_row + x.rows - from_end, " of sparse x has two entries for one column");
 
-  if (x.rows * std::int64_t(columns_.size()) * (is_narrow_ ? 1 : 2) > entries * bytes_per_sparse_entry) return;
-  fill_slices(exec, BinsOfEntries{bins_});
+  if (x.rows * std::int64_t(bins_.by_row.row_stride) > entries * bytes_per_sparse_entry) return;
+  Bins const sparse = bins_;
+  make_dense(exec, rows, coming_bytes);
+  fill_rows(exec, 0, x.rows, [&](std::int64_t row) { return BinsOfEntries{sparse, row}; });
   wait_for(exec);
   bins_.offsets = nullptr;
   offsets_ = {};

@@ -2,6 +2,7 @@
 
 #include "binning/bins.hpp"
 #include "training/bin_edges.hpp"
+#include "training/bin_pages.hpp"
 
 namespace kermes::detail {
 
@@ -9,31 +10,38 @@ namespace kermes::detail {
 template <class Exec>
 class BinnedMatrix {
  public:
-  BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int max_bin);
+  /// The budget must also hold `coming_bytes` of other row arrays.
+  BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int max_bin, std::int64_t coming_bytes);
 
+  /// Of all rows, but without their bytes if those are paged.
   Bins const& bins() const { return bins_; }
+  BinPages<Exec> const& pages() const { return pages_; }
+  /// Queues the page's transfer. Its bins stay until the next call.
+  Bins load(Exec const& exec, int page) const;
+
   std::vector<Column> const& columns() const { return columns_; }
   std::vector<FeatureGroup> const& groups() const { return groups_; }
   std::vector<std::uint8_t> const& doubles() const { return edges_.doubles; }
-  /// The bins of a histogram, for one leaf output.
-  std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
 
  private:
+  /// The bins of a histogram, for one leaf output.
+  std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
   void arrange(Exec const& exec, std::vector<Column> columns);
-  void bin_sparse(Exec const& exec, Rows<Exec> const& rows);
-  template <class Source>
-  void fill_slices(Exec const& exec, Source const& source);
+  void make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes);
+  template <class SourceFrom>
+  void fill_rows(Exec const& exec, std::int64_t first, std::int64_t end, SourceFrom const& source_from);
+  void bin_sparse(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes);
 
   BinEdges<Exec> edges_;
   Bins bins_;
-  bool is_narrow_ = true;
   std::vector<Column> columns_;
   std::vector<FeatureGroup> groups_;
   Array<Column, Exec> device_columns_;
   Array<FeatureGroup, Exec> device_groups_;
   Array<std::uint32_t, Exec> entry_columns_, entry_bins_;
   Array<std::int64_t, Exec> offsets_;
-  Array<char, Exec> slices_;
+  BinPages<Exec> pages_;
+  Array<std::uint8_t, Exec> by_column_;
 };
 
 }  // namespace kermes::detail

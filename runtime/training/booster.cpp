@@ -6,7 +6,9 @@
 #include "parameters/from_model.hpp"
 #include "parameters/objective_names.hpp"
 #include "training/double_features.hpp"
+#include "training/dropout.hpp"
 #include "training/grower.hpp"
+#include "training/hessian_bins.hpp"
 #include "training/idle_trees.hpp"
 #include "training/leaf_fitter.hpp"
 #include "training/scorer.hpp"
@@ -22,23 +24,35 @@ struct Training {
   Training(Exec const& instance, Dataset<Exec> const& data, Parameters const& given, Model* from)
       : exec(instance),
         parameters(agreed(given, detail::Access::parts(data).communicator)),
-        rows(exec, data, from, &parameters),
+        rows(exec, data, from, values_for(parameters), &parameters),
         objective(make_objective(exec, with_classes_of(from, parameters), rows.targets)),
         model(starting_model(from)),
+        hessians(parameters.tree_method == "approx" && parameters.objective != "custom"
+                     ? emphasize_hessians(exec, with_classes_of(&model, parameters), model, rows)
+                     : Array<float, Exec>()),
         grower(exec, rows, parameters, model.margins()) {
     rows.mark_doubles(exec, grower.doubles());
     adopt_features(model, rows.features);
-    margins = rows.margins_of(exec, model);
     rows.given.communicator.together([&] {
-      gradients = make_table<Gradient>(exec, "kermes::gradients", model.margins(), rows.targets.rows);
+      gradients = rows.memory.template table<Gradient>(exec, "kermes::gradients", model.margins(), rows.targets.rows);
       if (parameters.linear_tree) linear_fitter.emplace(exec, rows, parameters, model.margins());
     });
+    if (drops_trees(parameters)) dropout.emplace(parameters, model, model.rounds());
+    margins = rows.starting_margins(exec, model);
+    if (dropout) first_margins = rows.starting_margins(exec, model);
+    rows.add_trees(exec, model, dropout ? dropout->kept(model) : trees_of(model), margins);
+  }
+
+  /// Only histograms do with the bins alone.
+  static Values values_for(Parameters const& p) {
+    return p.tree_method == "exact" || p.linear_tree || drops_trees(p) ? Values::kept : Values::streamed;
   }
 
   Model starting_model(Model* from) {
     Communicator const& ranks = rows.given.communicator;
     Model start = from ? std::move(*from) : Model();
     ranks.together([&] {
+      parameters = with_feature_numbers(parameters, rows.features);
       if (is_ranking(parameters.objective) && !rows.given.groups.matrix.given())
         fail("objective=", parameters.objective,
              " needs the query of each row; if all rows are one query, give them one number");
@@ -72,13 +86,19 @@ struct Training {
 
   void grow_round() {
     int const first = model.round_ends.empty() ? 0 : model.round_ends.back();
-    grower.grow_round(exec, gradients.data(), model.rounds(), linear_fitter ? nullptr : margins.data());
+    grower.grow_round(exec, gradients.data(), model.rounds(), linear_fitter || dropout ? nullptr : margins.data());
     model.round_ends.push_back(first + grower.trees_per_round());
     if (linear_fitter) {
       double const step = parameters.eta / parameters.num_parallel_tree;
       for (int tree = first, end = int(finished_model().trees.size()); tree < end; ++tree)
         linear_fitter->fit(exec, model, tree, gradients.data(), {true, step, 0});
-      rows.add_trees(exec, model, first, margins);
+      rows.add_trees(exec, model, trees_of(model, first), margins);
+    }
+    if (dropout) {
+      dropout->absorb(finished_model());
+      using Memory = typename Exec::memory_space;
+      copy<Memory, Memory>(exec, margins.data(), first_margins.data(), margins.size());
+      rows.add_trees(exec, model, dropout->kept(model), margins);
     }
     // Finding the cause is collective, which asking for the model is not.
     if (++rounds_grown == 1 && rows.given.communicator.size() > 1) is_held_back();
@@ -89,6 +109,11 @@ struct Training {
     if (rounds_grown == 0 || !is_idle(finished_model(), parameters)) return false;
     if (!hindrance) hindrance = find_hindrance(exec, rows, parameters, model.margins(), gradients.data());
     return !hindrance->message.empty();
+  }
+
+  /// Whether a tree adds to other rows just what the grower records.
+  bool are_trees_final() const {
+    return !linear_fitter && !dropout && !model.lightgbm_inputs && rows.given.communicator.over_columns().size() == 1;
   }
 
   Model& finished_model() {
@@ -102,10 +127,12 @@ struct Training {
   Rows<Exec> rows;
   std::unique_ptr<Objective<Exec>> objective;
   Model model;  // lacks the trees that the grower still holds
-  Table<float, Exec> margins;
+  Array<float, Exec> hessians;
+  Table<float, Exec> margins, first_margins;
   Table<Gradient, Exec> gradients;
   Grower<Exec> grower;
   std::optional<LeafFitter<Exec>> linear_fitter;
+  std::optional<Dropout> dropout;
   std::list<ValidationSet<Exec>> validation;
   std::optional<Scorer<Exec>> training_scorer;
   int rounds_grown = 0;
@@ -207,17 +234,26 @@ Exec const& Booster<Exec>::instance() const {
 template <class Exec>
 void Booster<Exec>::add_validation(std::string const& name, Dataset<Exec> const& data) {
   detail::Region const region("kermes::add_validation");
-  if (smooth_)
+  if (smooth_) {
     smooth_->validation.emplace_back(smooth_->exec, name, data, parameters(), smooth_->model);
-  else
-    training_->validation.emplace_back(instance(), name, data, parameters(), model_so_far());
+    return;
+  }
+  auto& set =
+      training_->validation.emplace_back(instance(), name, data, parameters(), model_so_far(), detail::Values::kept);
+  if (training_->are_trees_final()) training_->grower.add_follower(set.x(), set.margins());
 }
 
 template <class Exec>
 std::vector<Score> Booster<Exec>::scores() {
   if (smooth_) return smooth_->scores();
   std::vector<Score> found;
-  for (auto& set : training_->validation) set.append_scores(instance(), model_so_far(), found);
+  for (auto& set : training_->validation) {
+    if (!training_->are_trees_final()) set.catch_up(instance(), model_so_far(), training_->dropout.has_value());
+    set.append_scores(instance(), found);
+  }
+  // Divergence is a better message than a score that is not a number.
+  if (!std::all_of(found.begin(), found.end(), [](Score const& score) { return detail::is_finite(score.value); }))
+    model_so_far();
   return found;
 }
 
@@ -228,7 +264,14 @@ std::vector<Score> Booster<Exec>::training_scores() {
   if (!state.training_scorer)
     state.training_scorer.emplace(state.exec, "train", state.parameters, state.model, state.rows);
   std::vector<Score> found;
-  state.training_scorer->append_scores(state.exec, state.margins, found);
+  auto margins = state.margins;
+  if (state.dropout) {
+    margins = detail::make_table<float>(state.exec, "kermes::margins", margins.extent(0), margins.extent(1));
+    using Memory = typename Exec::memory_space;
+    detail::copy<Memory, Memory>(state.exec, margins.data(), state.first_margins.data(), margins.size());
+    state.rows.add_trees(state.exec, state.model, detail::trees_of(state.model), margins);
+  }
+  state.training_scorer->append_scores(state.exec, margins, found);
   return found;
 }
 
@@ -246,6 +289,11 @@ Model const& Booster<Exec>::model() {
 template <class Exec>
 Model& Booster<Exec>::model_so_far() {
   return smooth_ ? smooth_->model : training_->finished_model();
+}
+
+template <class Exec>
+Model& Booster<Exec>::growing_model() {
+  return smooth_ ? smooth_->model : training_->model;
 }
 
 template <class Exec>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <utility>
 
 #include "backend/sort.hpp"
 #include "binning/sample.hpp"
@@ -28,19 +29,14 @@ class ColumnSampler {
       : rows_(rows),
         x_(x),
         rules_(to_device(exec, "kermes::sample_rules", rules)),
-        draws_(make_array<std::uint32_t>(exec, "kermes::row_draws", rows.targets.rows)),
-        cursors_(make_array<std::int64_t>(exec, "kermes::sample_cursors", rules.size())) {
-    for_each(exec, "kermes::draw_rows", rows.targets.rows, DrawRows{rows.targets.ids(), draws_});
-  }
+        cursors_(make_array<std::int64_t>(exec, "kermes::sample_cursors", rules.size())) {}
 
   Array<SampleRule, Exec> const& rules() const { return rules_; }
 
   /// Whether any row holds a value that `few` lacks.
   template <class Key>
   bool finds_more(Exec const& exec, ColumnRange columns, FewValues<Key> const& few) {
-    SampleRun<Key> run = run_with(few);
-    run.draws = nullptr;
-    std::vector<std::int64_t> const counts = count(exec, columns, run);
+    std::vector<std::int64_t> const counts = count(exec, columns, run_with(few), false);
     return combined(rows_.targets.ranks, Combine::sum, std::accumulate(counts.begin(), counts.end(), std::int64_t(0)));
   }
 
@@ -51,7 +47,7 @@ class ColumnSampler {
     Communicator const& ranks = rows_.targets.ranks;
     int const width = columns.end - columns.begin;
     SampleRun<Key> run = run_with(few);
-    std::vector<std::int64_t> sizes = count(exec, columns, run);
+    std::vector<std::int64_t> sizes = count(exec, columns, run, true);
 
     // Each rank writes its own part of every segment into zeros, and a sum joins them.
     std::vector<std::int64_t> starts = sum_over_lower_ranks(ranks, sizes);
@@ -71,7 +67,8 @@ class ColumnSampler {
     sorted.device_offsets = to_device(exec, "kermes::sorted_offsets", sorted.offsets);
     run.keys = sorted.keys.data();
     run.rows = with_rows ? sorted.rows.data() : nullptr;
-    if (total > 0) for_each_run(exec, "kermes::take_sample", x_, columns, run);
+    run.room = total;
+    if (total > 0) pass(exec, "kermes::take_sample", columns, run, true);
     DeviceCombiner<Exec> join(ranks);
     join(exec, Combine::sum, reinterpret_cast<std::int64_t*>(run.keys), words);
     ranks.together(
@@ -82,20 +79,37 @@ class ColumnSampler {
  private:
   template <class Key>
   SampleRun<Key> run_with(FewValues<Key> const& few) const {
-    return {draws_.data(), rules_, rows_.targets.weights(), rows_.mean_weight, few, cursors_, {}, {}};
+    return {nullptr, rules_, {}, {}, rows_.mean_emphasis, few, cursors_, {}, {}, 0};
   }
 
   template <class Key>
-  std::vector<std::int64_t> count(Exec const& exec, ColumnRange columns, SampleRun<Key> const& run) {
+  void pass(Exec const& exec, char const* label, ColumnRange columns, SampleRun<Key> run, bool draws) {
+    rows_.targets.ranks.together([&] {
+      rows_.for_each_batch(exec, x_, [&](CodedMatrix const& x, std::int64_t first) {
+        if (std::exchange(drawn_from_, first) != first) {
+          make_room(exec, "kermes::row_draws", draws_, x.raw.rows);
+          for_each(exec, "kermes::draw_rows", x.raw.rows, DrawRows{rows_.targets.ids(), first, draws_});
+        }
+        run.draws = draws ? draws_.data() : nullptr;
+        run.weights = rows_.targets.weights().from_row(first);
+        run.emphases = rows_.emphases.from_row(first);
+        for_each_run(exec, label, x, columns, run);
+      });
+    });
+  }
+
+  template <class Key>
+  std::vector<std::int64_t> count(Exec const& exec, ColumnRange columns, SampleRun<Key> const& run, bool draws) {
     fill(exec, cursors_, 0);
-    for_each_run(exec, "kermes::count_sample", x_, columns, run);
+    pass(exec, "kermes::count_sample", columns, run, draws);
     return to_host(exec, cursors_.data() + columns.begin, columns.end - columns.begin);
   }
 
   Rows<Exec> const& rows_;
   CodedMatrix x_;
   Array<SampleRule, Exec> rules_;
-  Array<std::uint32_t, Exec> draws_;
+  Array<std::uint32_t, Exec> draws_;  // of one batch
+  std::int64_t drawn_from_ = -1;
   Array<std::int64_t, Exec> cursors_;
   Sorter<Exec> sorter_;
 };

@@ -14,9 +14,9 @@ void check_codes(Rows<Exec> const& rows, int column, Extremes const& extremes) {
 }
 
 template <class Exec>
-void check_cells(Rows<Exec> const& rows, BadCells const& bad) {
+void check_cells(Rows<Exec> const& rows, BadCells const& bad, std::int64_t end_row) {
   auto const place = [&](std::int64_t from_end) {
-    std::int64_t const columns = rows.x.columns(), cell = rows.x.raw.rows * columns - from_end;
+    std::int64_t const columns = rows.x.columns(), cell = end_row * columns - from_end;
     return text("row ", rows.targets.first_row + cell / columns, ", ", rows.column_name(int(cell % columns)));
   };
   if (bad.infinite) fail("x is infinite in ", place(bad.infinite), "; write NaN if it is missing");
@@ -35,10 +35,12 @@ ColumnSurvey survey_columns(Exec const& exec, Rows<Exec> const& rows) {
     auto const present = to_device(exec, "kermes::present", survey.present);
     auto const extremes = to_device(exec, "kermes::extremes", survey.extremes);
     auto const bad = to_device(exec, "kermes::bad_cells", std::vector<BadCells>(1));
-    for_each_run(exec, "kermes::survey", rows.x, {0, columns},
-                 SurveyRun{rows.targets.weights(), present, extremes, bad});
+    rows.for_each_batch(exec, rows.x, [&](CodedMatrix const& x, std::int64_t first) {
+      for_each_run(exec, "kermes::survey", x, {0, columns},
+                   SurveyRun{rows.targets.weights().from_row(first), present, extremes, bad});
+      check_cells(rows, to_host(exec, bad)[0], first + x.raw.rows);
+    });
     survey = {to_host(exec, present), to_host(exec, extremes)};
-    check_cells(rows, to_host(exec, bad)[0]);
   });
   combine(rows.targets.ranks, Combine::sum, survey.present.data(), columns);
   combine(rows.targets.ranks, Combine::max, reinterpret_cast<std::int64_t*>(survey.extremes.data()),

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <kermes/parameters.hpp>
 
-#include "tree/feature_filter.hpp"
-#include "tree/split_rule.hpp"
+#include "tree/draw_features.hpp"
 
 namespace kermes::detail {
 
@@ -42,6 +41,28 @@ class Constraints {
     std::uint32_t const by_tree = kept(p.colsample_bytree, features), by_level = kept(p.colsample_bylevel, by_tree);
     filter = {std::uint32_t(features), by_tree, by_level, kept(p.colsample_bynode, by_level), {}, 0, int(words),
               interactions_.data()};
+    if (p.feature_weights.empty() || filter.by_node == filter.features) return;
+    // A feature of weight 0 is drawn only if the others are too few.
+    std::vector<double> weights = p.feature_weights;
+    double const largest = *std::max_element(weights.begin(), weights.end());
+    for (double& weight : weights) weight = std::max(weight / largest, 0x1p-80);
+    weights_ = to_device(exec, "kermes::feature_weights", weights);
+  }
+
+  /// With feature_weights, queues the draws for the context's level, and points its filter to them.
+  void draw_features(Exec const& exec, SearchContext& context) {
+    if (weights_.size() == 0) return;
+    std::int64_t const trees = context.trees.count, nodes = filter.by_node < filter.by_level ? context.level.count : 0;
+    make_room(exec, "kermes::feature_keys", keys_, std::max(trees, nodes) * filter.features);
+    auto const draw = [&](DrawFeatures::Stage stage, std::int64_t teams) {
+      make_room(exec, "kermes::drawn_features", drawn_[stage], teams * filter.features);
+      for_each_team(exec, "kermes::draw_features", teams,
+                    DrawFeatures{context, stage, weights_.data(), keys_.data(), drawn_[stage].data()});
+      return drawn_[stage].data();
+    };
+    if (context.level.depth == 0) context.filter.of_trees = draw(DrawFeatures::tree, trees);
+    context.filter.of_levels = draw(DrawFeatures::level, trees);
+    if (nodes > 0) context.filter.of_nodes = draw(DrawFeatures::node, nodes);
   }
 
   SplitRule rule{};
@@ -49,7 +70,9 @@ class Constraints {
 
  private:
   Array<std::int8_t, Exec> monotone_;
-  Array<std::uint64_t, Exec> interactions_;
+  Array<std::uint64_t, Exec> interactions_, keys_;
+  Array<double, Exec> weights_;
+  Array<std::uint8_t, Exec> drawn_[3];
 };
 
 }  // namespace kermes::detail

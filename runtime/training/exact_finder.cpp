@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "backend/free_memory.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 template <class Exec>
 void require_memory(std::int64_t entries) {
-  constexpr double bytes_per_entry = 48, mib = 1 << 20;  // six arrays, and the sort's spare copy
+  constexpr double bytes_per_entry = 24, mib = 1 << 20;  // a key and a row, and the sort's spare copy
   double const needed = bytes_per_entry * double(entries), available = available_bytes<Exec>();
   if (needed > available)
     fail("tree_method=exact needs ", std::int64_t(needed / mib), " MiB for ", entries, " values, but ",
@@ -24,6 +25,10 @@ void require_memory(std::int64_t entries) {
 template <class Exec>
 std::vector<std::uint8_t> find_doubles(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey) {
   constexpr int fine_bins = 1024;
+  std::vector<std::uint8_t> marked(rows.x.columns());
+  for (int column = 0; column < rows.x.columns(); ++column) marked[column] = rows.feature(column).is_double;
+  auto const is_exact = [](Extremes const& column) { return column.rounding == Extremes::exact; };
+  if (std::all_of(survey.extremes.begin(), survey.extremes.end(), is_exact)) return marked;
   return BinEdges<Exec>(exec, rows, survey, fine_bins).doubles;
 }
 
@@ -44,61 +49,61 @@ class ExactFinder final : public SplitFinder<Exec> {
   std::int64_t trees_that_fit(int /*leaf_outputs*/, std::int64_t /*nodes*/) const override { return 1; }
   std::int32_t const* node_of_row() const override { return node_of_row_.data(); }
 
-  void allocate(Exec const& exec, int /*trees*/, int /*leaf_outputs*/, std::int64_t nodes) override {
-    std::int64_t const count = sorted_.offsets.back();
+  void allocate(Exec const& exec, int /*trees*/, int /*leaf_outputs*/, std::int64_t /*nodes*/) override {
     node_of_row_ = make_array<std::int32_t>(exec, "kermes::node_of_row", x_.raw.rows);
-    nodes_ = make_array<std::uint32_t>(exec, "kermes::entry_nodes", count);
-    order_ = make_array<std::uint32_t>(exec, "kermes::entry_order", count);
-    g_ = make_array<std::int64_t>(exec, "kermes::entry_gradients", count + 1);
-    h_ = make_array<std::int64_t>(exec, "kermes::entry_hessians", count + 1);
-    best_ = make_array<ExactBest>(exec, "kermes::exact_best", nodes);
+    swept_rows_ = make_array<SweptRow>(exec, "kermes::swept_rows", x_.raw.rows);
+    ranks_ = make_array<std::uint32_t>(exec, "kermes::entry_ranks", sorted_.offsets.back());
+    for_each(exec, "kermes::rank_entries", sorted_.offsets.back(), RankEntries{entries(), x_.columns()});
   }
 
   void find_splits(Exec const& exec, SearchContext const& context) override {
-    std::int64_t const count = sorted_.offsets.back();
-    ExactEntries const entries{count,
-                               x_.columns(),
-                               x_.occurring,
-                               device_doubles_,
-                               sorted_.device_offsets,
-                               sorted_.keys.data(),
-                               sorted_.rows.data(),
-                               nodes_.data(),
-                               order_.data(),
-                               g_.data(),
-                               h_.data()};
-    int node_bits = 0;
-    while (context.level.count >> node_bits) ++node_bits;
-    for_each(exec, "kermes::tag_entries", count, TagEntries{context, entries, node_of_row_});
-    sorter_.sort(exec, entries.nodes, entries.order, count, node_bits);
-    for_each(exec, "kermes::gather_entry_gradients", count + 1,
-             GatherEntryGradients{context.gradient_columns, entries});
-    sorter_.exclusive_sum(exec, entries.g, count + 1);
-    sorter_.exclusive_sum(exec, entries.h, count + 1);
-    for_each(exec, "kermes::fill", context.level.count, Fill<ExactBest>{best_.data(), {0, 0}});
-    for (bool const second_pass : {false, true})
-      for_each(exec, "kermes::score_entries", divide_up<std::int64_t>(count, ScoreEntries::run),
-               ScoreEntries{context, entries, best_, second_pass});
-    for_each(exec, "kermes::choose_exact_split", context.level.count, ChooseExactSplit{context, entries, best_});
+    constexpr std::int64_t max_tallies = 1 << 20;
+    std::vector<std::int64_t> const& offsets = sorted_.offsets;
+    std::int64_t const nodes = context.level.count;
+    std::int64_t const length = std::max(entries_per_sweep(exec, offsets.back(), x_.columns()), 8 * nodes);
+    if (context.level.depth > 0) route_rows(exec, context);
+    for_each(exec, "kermes::describe_rows", x_.raw.rows, DescribeRows{context, node_of_row_.data(), swept_rows_});
+    for (int first = 0, end = 1; first < x_.columns(); first = end++) {
+      auto const stretches = [&](int up_to) { return up_to - first + (offsets[up_to] - offsets[first]) / length; };
+      while (end < x_.columns() && (end - first < 16 || stretches(end + 1) * nodes <= max_tallies)) ++end;
+      make_room(exec, "kermes::tallies", tallies_, stretches(end) * nodes);
+      search(exec, {context, entries(), swept_rows_.data(), {first, end}, length, stretches(end), tallies_.data()});
+    }
   }
 
-  void route_rows(Exec const& exec, SearchContext const& context, Level children, bool /*is_last*/) override {
+  void route_rows(Exec const& exec, SearchContext const& context) override {
+    std::int64_t const rows = x_.raw.rows;
     route(exec,
-          {routing_blocks(exec, context), context.trees, children, Listing::none, false, nullptr, node_of_row_.data(),
-           nullptr},
+          {routing_blocks(exec, rows, 1), 0, context.trees, context.level, Listing::none, false, rows,
+           context.gradient_columns.packed, node_of_row_.data(), nullptr},
           ByValues{x_, context.trees});
   }
 
  private:
+  ExactEntries entries() const {
+    return {x_.occurring,  device_doubles_, sorted_.device_offsets, sorted_.keys.data(), sorted_.rows.data(),
+            ranks_.data(), x_.raw.rows};
+  }
+
+  static void search(Exec const& exec, Sweep const& sweep) {
+    std::int64_t const nodes = sweep.context.level.count;
+    for_each(exec, "kermes::sum_stretches", sweep.stretches, SumStretches{sweep});
+    for_each(exec, "kermes::start_stretches", nodes * (sweep.columns.end - sweep.columns.begin), StartStretches{sweep});
+    if (sweep.context.rule.clips())
+      for_each(exec, "kermes::sweep_stretches", sweep.stretches, SweepStretches<true>{sweep});
+    else
+      for_each(exec, "kermes::sweep_stretches", sweep.stretches, SweepStretches<false>{sweep});
+    for_each_team(exec, "kermes::choose_exact_split", nodes, ChooseExactSplit{sweep});
+  }
+
   CodedMatrix x_;
   std::vector<std::uint8_t> doubles_;
   Array<std::uint8_t, Exec> device_doubles_;
   SortedColumns<Exec, std::uint64_t> sorted_;
-  Sorter<Exec> sorter_;
+  Array<std::uint32_t, Exec> ranks_;
   Array<std::int32_t, Exec> node_of_row_;
-  Array<std::uint32_t, Exec> nodes_, order_;
-  Array<std::int64_t, Exec> g_, h_;
-  Array<ExactBest, Exec> best_;
+  Array<SweptRow, Exec> swept_rows_;
+  Array<Tally, Exec> tallies_;
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include "training/grower.hpp"
 
 #include "tree/agree_on_splits.hpp"
-#include "tree/branch.hpp"
+#include "tree/follow_trees.hpp"
+#include "tree/spend_leaves.hpp"
 
 namespace kermes::detail {
 
@@ -13,17 +14,19 @@ Grower<Exec>::Grower(Exec const& exec, Rows<Exec> const& rows, Parameters const&
       margins_(margins),
       leaf_outputs_(parameters.multi_strategy == "multi_output_tree" ? margins : 1),
       max_depth_(parameters.max_depth > 0 ? parameters.max_depth : limits::depth),
-      finder_(is_exact_ ? make_exact_finder(exec, rows) : make_histogram_finder(exec, rows, parameters)),
-      over_rows_(rows.targets.ranks),
-      over_columns_(rows.given.communicator.over_columns()) {
+      finder_(is_exact_ ? make_exact_finder(exec, rows) : make_histogram_finder(exec, rows, parameters, margins)),
+      over_rows_(rows.targets.ranks) {
+  Communicator const& ranks = rows.given.communicator;
   plan_batches();
-  rows.given.communicator.together([&] {
-    constraints_ = {exec, parameters, int(rows.features.size())};
-    if (is_exact_) constraints_.rule.gamma = 0;  // it prunes afterwards instead
+  ranks.together([&] { constraints_ = {exec, parameters, int(rows.features.size())}; });
+  if (is_exact_) constraints_.rule.gamma = 0;  // it prunes afterwards instead
+  finder_->plan(trees_at_once_, constraints_.filter);
+  over_features_ = DeviceCombiner<Exec>(finder_->deals_features() ? ranks : ranks.over_columns());
+  ranks.together([&] {
     finder_->allocate(exec, trees_at_once_, leaf_outputs_, widest_level_);
-    sampler_.emplace(exec, rows.targets, parameters, margins);
-    quantizer_.emplace(exec, rows.targets, trees_at_once_ * leaf_outputs_, !is_exact_);
-    nodes_ = {leaf_outputs_, finder_->set_words()};
+    sampler_.emplace(exec, rows.targets, rows.memory, parameters, margins);
+    quantizer_.emplace(exec, rows.targets, rows.memory, trees_at_once_ * leaf_outputs_, !is_exact_);
+    nodes_ = {leaf_outputs_, finder_->set_words(), finder_->pages()};
     log_ = {leaf_outputs_, finder_->set_words()};
     std::int64_t const usual_nodes = std::int64_t(trees_at_once_)
                                      << (counts_levels_ ? std::min(max_depth_, 10) + 1 : max_depth_ + 1);
@@ -74,8 +77,8 @@ void Grower<Exec>::grow(Exec const& exec, Gradient const* gradients, int trees, 
                         constraints_.rule,   constraints_.filter, rows_.first_feature};
   context.filter.random = columns;
   context.filter.first_output = first_output;
-  bool const repeats = !counts_levels_ && !is_exact_ && finder_->set_words() == 0 &&
-                       context.filter.by_node == context.filter.features && trees * leaf_outputs_ == margins_;
+  bool const repeats = !counts_levels_ && !is_exact_ && context.filter.by_node == context.filter.features &&
+                       trees * leaf_outputs_ == margins_;
   if (repeats)
     levels_.run(exec, gradients, [&] { grow_levels(exec, context); });
   else
@@ -90,36 +93,33 @@ void Grower<Exec>::grow_levels(Exec const& exec, SearchContext context) {
   for_each(exec, "kermes::start_roots", context.trees.count * leaf_outputs_,
            StartRoots{context.trees, quantizer_->totals()});
   while (context.level.depth < max_depth_) {
+    constraints_.draw_features(exec, context);
     in_region("kermes::find_splits", [&] { finder_->find_splits(exec, context); });
     agree_on_splits(exec, context);
     Level const children = branch(exec, context);
     if (children.count == 0) break;
-    in_region("kermes::route_rows",
-              [&] { finder_->route_rows(exec, context, children, children.depth == max_depth_); });
     context.level = children;
+    if (children.depth == max_depth_) finder_->route_rows(exec, context);
   }
   last_level_ = context.level;
 }
 
 template <class Exec>
 void Grower<Exec>::agree_on_splits(Exec const& exec, SearchContext const& context) {
-  Communicator const& ranks = over_columns_.ranks();
+  Communicator const& ranks = over_features_.ranks();
   if (ranks.size() == 1) return;
   Region const region("kermes::agree_on_splits");
-  Trees const& trees = context.trees;
-  Level const& level = context.level;
-  auto const sum = [&](auto* values, std::int64_t count) {
-    over_columns_(exec, Combine::sum, reinterpret_cast<std::int64_t*>(values), count * sizeof *values / 8);
-  };
-  std::int64_t const nodes = level.count;
-  make_room(exec, "kermes::offered_scores", offered_scores_, nodes * ranks.size());
-  OfferScores const offers{trees, level, ranks.rank(), ranks.size(), offered_scores_};
+  std::int64_t const nodes = context.level.count, offer_words = nodes * ranks.size() * sizeof(Offer) / 8;
+  std::int64_t const winner_words = nodes * PassWinners::words_per_node(context.trees);
+  make_room(exec, "kermes::offered_splits", offered_, offer_words + winner_words);
+  OfferScores const offers{context.trees, context.level, ranks.rank(), ranks.size(),
+                           reinterpret_cast<Offer*>(offered_.data())};
+  std::int64_t* const winners = offered_.data() + offer_words;
   for_each(exec, "kermes::offer_scores", nodes * ranks.size(), offers);
-  sum(offered_scores_.data(), nodes * ranks.size());
-  for_each(exec, "kermes::withdraw_losers", nodes, WithdrawLosers{offers});
-  sum(trees.choices + level.first, nodes);
-  sum(trees.left_sums + std::int64_t(level.first) * leaf_outputs_, nodes * leaf_outputs_);
-  sum(trees.sets + std::int64_t(level.first) * trees.set_words, nodes * trees.set_words);
+  over_features_(exec, Combine::sum, offered_.data(), offer_words);
+  for_each(exec, "kermes::pass_winners", nodes, PassWinners{offers, winners, false});
+  over_features_(exec, Combine::sum, winners, winner_words);
+  for_each(exec, "kermes::pass_winners", nodes, PassWinners{offers, winners, true});
 }
 
 template <class Exec>
@@ -128,9 +128,13 @@ Level Grower<Exec>::branch(Exec const& exec, SearchContext& context) {
   Level const& level = context.level;
   nodes_.reserve(exec, level.end() + 2 * std::int64_t(level.count));
   context.trees = nodes_.trees(context.trees.count);
+  Units const* const units = context.gradient_columns.units;
+  if (max_leaves_ > 0)
+    for_each_team(exec, "kermes::spend_leaves", context.trees.count,
+                  SpendLeaves{context.trees, level, units, context.rule, max_leaves_,
+                              parameters_.grow_policy == "lossguide", queues_});
   for_each_team(exec, "kermes::branch", 1,
-                Branch{context.trees, level, context.gradient_columns.units, context.rule, max_leaves_,
-                       parameters_.grow_policy == "lossguide", queues_, child_count_});
+                Branch{context.trees, level, units, context.rule, max_leaves_ > 0, child_count_});
   int const children = counts_levels_ ? read_value(exec, child_count_.data()) : 2 * level.count;
   return {level.depth + 1, level.end(), children};
 }
@@ -161,6 +165,17 @@ void Grower<Exec>::finish_leaves(Exec const& exec, SearchContext const& context,
   if (margins)
     for_each(exec, "kermes::add_leaves", rows,
              AddLeaves{node_of_row, rows, trees.count, leaf_outputs_, records.values, margins});
+  for (auto const& [x, their_margins] : followers_) {
+    constexpr int at_once = Tuning<Exec>::template vector_width<8>;
+    for_each(exec, "kermes::follow_trees", divide_up<std::int64_t>(x.raw.rows, at_once),
+             FollowTrees<at_once>{x, records, trees.count, leaf_outputs_, trees.set_words,
+                                  their_margins + first_output * x.raw.rows});
+  }
+}
+
+template <class Exec>
+void Grower<Exec>::add_follower(Matrix const& x, float* margins) {
+  followers_.emplace_back(rows_.x, margins).first.raw = x;
 }
 
 template <class Exec>

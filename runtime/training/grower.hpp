@@ -21,6 +21,9 @@ class Grower {
   /// Queues one round's trees, from (margin, row) gradients, and adds their leaves to `margins` unless that is null.
   void grow_round(Exec const& exec, Gradient const* gradients, int round, float* margins);
 
+  /// From now on the trees are also added to these (margin, row) margins, of rows with all the training rows' features.
+  void add_follower(Matrix const& x, float* margins);
+
   std::vector<std::uint8_t> const& doubles() const { return finder_->doubles(); }
   int trees_per_round() const { return margins_ / leaf_outputs_ * parameters_.num_parallel_tree; }
 
@@ -52,9 +55,10 @@ class Grower {
   std::optional<Quantizer<Exec>> quantizer_;
   NodeStore<Exec> nodes_;
   TreeLog<Exec> log_;
-  DeviceCombiner<Exec> over_rows_, over_columns_;
+  DeviceCombiner<Exec> over_rows_, over_features_;
+  std::vector<std::pair<CodedMatrix, float*>> followers_;
   Array<std::int32_t, Exec> queues_, child_count_;
-  Array<double, Exec> offered_scores_;
+  Array<std::int64_t, Exec> offered_;
 };
 
 }  // namespace kermes::detail

@@ -1,33 +1,38 @@
 #include <algorithm>
-#include <array>
+#include <optional>
 
-#include "backend/sort.hpp"
 #include "collectives/combine.hpp"
-#include "training/binned_matrix.hpp"
+#include "training/category_search.hpp"
+#include "training/column_sample.hpp"
+#include "training/histogram_builder.hpp"
+#include "training/histogram_exchange.hpp"
 #include "training/split_finder.hpp"
-#include "tree/build_histograms.hpp"
 #include "tree/choose_split.hpp"
 
 namespace kermes::detail {
 namespace {
+
+/// The margins, gradients, packed gradients and nodes that are yet to be made.
+template <class Exec>
+std::int64_t row_array_bytes(Rows<Exec> const& rows, Parameters const& parameters, int margins) {
+  return rows.targets.rows * (margins * (parameters.subsample < 1 ? 20 : 12) + 8);
+}
 
 /// Builds the smaller child's histogram and subtracts for its sibling, while the pool has room for a whole level.
 /// From there on it builds every node's, a poolful at a time, so memory is bounded at any depth.
 template <class Exec>
 class HistogramFinder final : public SplitFinder<Exec> {
  public:
-  HistogramFinder(Exec const& exec, Rows<Exec> const& rows, Parameters const& parameters)
-      : binned_(exec, rows, parameters.max_bin),
+  HistogramFinder(Exec const& exec, Rows<Exec> const& rows, Parameters const& parameters, int margins)
+      : rows_(rows),
+        binned_(exec, rows, parameters.max_bin, row_array_bytes(rows, parameters, margins)),
         parameters_(parameters),
         over_rows_(rows.targets.ranks),
         over_columns_(rows.given.communicator.over_columns()),
-        features_{rows.first_feature, rows.first_feature + rows.x.raw.columns} {
+        groups_(binned_.groups()) {
     std::int64_t max_categories = 0;
-    for (std::size_t c = 0; c < binned_.columns().size(); ++c) {
-      if (!binned_.columns()[c].categorical) continue;
-      categorical_.push_back(int(c));
-      max_categories = std::max<std::int64_t>(max_categories, binned_.columns()[c].bins + 1);
-    }
+    for (Column const& column : binned_.columns())
+      if (column.categorical) max_categories = std::max<std::int64_t>(max_categories, column.bins + 1);
     set_words_ = int(divide_up<std::int64_t>(combined(over_columns_.ranks(), Combine::max, max_categories), 64));
   }
 
@@ -36,29 +41,36 @@ class HistogramFinder final : public SplitFinder<Exec> {
   }
   std::vector<std::uint8_t> const& doubles() const override { return binned_.doubles(); }
   int set_words() const override { return set_words_; }
+  int pages() const override { return binned_.pages().count(); }
+  bool deals_features() const override { return exchange_.has_value(); }
   std::int32_t const* node_of_row() const override { return node_of_row_.data(); }
 
+  /// With more ranks than columns, or an MPI that reads a device's memory, an all-reduce is the faster.
+  void plan(int trees, FeatureFilter const& filter) override {
+    Communicator const& ranks = over_rows_.ranks();
+    std::int64_t objects[] = {binned_.bins().offsets || rows_.memory.has_budget(), over_rows_.takes_device_memory()};
+    combine(ranks, Combine::max, objects, 2);
+    if (trees == 1 && set_words_ == 0 && !objects[0] && groups_for(groups_, filter.by_tree).size() < groups_.size())
+      groups_ = groups_for(groups_, filter.by_tree);
+    int columns = 0;
+    for (FeatureGroup const& group : groups_) columns += group.used_features;
+    if (ranks.size() > 1 && ranks.size() <= columns && !objects[1])
+      exchange_.emplace(ranks, groups_, binned_.columns());
+  }
+
   void allocate(Exec const& exec, int trees, int leaf_outputs, std::int64_t nodes) override {
-    std::int64_t const rows = binned_.bins().rows;
+    std::int64_t const rows = binned_.bins().rows, listed = trees * (pages() > 1 ? binned_.pages().first_row(1) : rows);
+    if (groups_.size() < binned_.groups().size()) sample_.emplace(exec, binned_, groups_);
     histogram_slots_ = int(std::max<std::int64_t>(trees, std::min(histograms_that_fit(leaf_outputs), trees * nodes)));
     pool_ = make_array<std::int64_t>(exec, "kermes::histograms", histogram_slots_ * words_per_histogram(leaf_outputs));
-    node_of_row_ = make_array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
-    list_ = make_array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(trees * rows, 1));
+    list_ = rows_.memory.template array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(listed, 1));
+    node_of_row_ = rows_.memory.template array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
+    builder_.emplace(exec, groups_, bins(), listed, leaf_outputs, histogram_slots_);
+    categories_ = {exec, binned_.columns(), parameters_, histogram_slots_, leaf_outputs};
     candidates_ = make_array<char>(exec, "kermes::candidates",
                                    sizeof(Candidate) * histogram_slots_ * candidates_per_node(exec, 1));
     if (over_columns_.ranks().size() > 1)
       marks_ = make_array<std::uint64_t>(exec, "kermes::marks", trees * divide_up<std::int64_t>(rows, 64));
-
-    std::vector<Window> windows;
-    for (std::size_t group = 0; group < binned_.groups().size(); ++group)
-      for (int bin = 0; bin < binned_.groups()[group].bins; bin += tile_bins) windows.push_back({int(group), bin});
-    windows_ = to_device(exec, "kermes::windows", windows);
-    bool const sparse = binned_.bins().offsets;
-    std::int64_t const passes = leaf_outputs * (sparse ? 1 : std::int64_t(windows.size()));
-    chunk_rows_ = rows_per_team(exec, trees * rows * passes / 2, sparse ? 256 : 2048, max_rows_in_tile);
-    chunks_ = make_array<Chunk>(exec, "kermes::chunks", trees * rows / chunk_rows_ + histogram_slots_);
-    chunk_count_ = to_device(exec, "kermes::chunk_count", std::vector<std::uint32_t>{0});
-    if (!categorical_.empty()) allocate_for_categories(exec, leaf_outputs);
   }
 
   void find_splits(Exec const& exec, SearchContext const& context) override {
@@ -66,44 +78,38 @@ class HistogramFinder final : public SplitFinder<Exec> {
     if (level.depth == 0) {
       subtracts_ = true;
       histogram_slots_used_ = level.count;
-      search(exec, context, {level.first, level.count, 0, false});
-    } else if (subtracts_) {
+      if (sample_) sample_->take(exec, context);
+      return search(exec, context, {level.first, level.count, 0, false});
+    }
+    subtracts_ &= histogram_slots_used_ + level.count / 2 <= histogram_slots_;
+    if (subtracts_) {
       search(exec, context, {level.first, level.count / 2, histogram_slots_used_, true});
       histogram_slots_used_ += level.count / 2;
-    } else {
-      for (int first = level.first; first < level.end(); first += histogram_slots_)
-        search(exec, context, {first, std::min(histogram_slots_, level.end() - first), 0, false});
+      return;
     }
+    for (int first = level.first; first < level.end(); first += histogram_slots_)
+      search(exec, context, {first, std::min(histogram_slots_, level.end() - first), 0, false});
   }
 
-  void route_rows(Exec const& exec, SearchContext const& context, Level children, bool is_last) override {
-    subtracts_ &= histogram_slots_used_ + children.count / 2 <= histogram_slots_;
-    // A rank without a column builds no histogram, and so has given the nodes no room in the list.
-    bool const builds_next = !is_last && windows_.size() > 0;
-    Listing const listing = !builds_next ? Listing::none : subtracts_ ? Listing::smaller_child : Listing::both_children;
-    // A listed row carries only its first leaf output's packed gradient.
-    bool const skips_unsampled = parameters_.subsample < 1 && context.trees.leaf_outputs == 1;
-    Routing const routing{routing_blocks(exec, context),   context.trees,       children,    listing, skips_unsampled,
-                          context.gradient_columns.packed, node_of_row_.data(), list_.data()};
-    Bins const& bins = binned_.bins();
-    if (over_columns_.ranks().size() > 1) return route(exec, routing, share_marks(exec, context));
-    if (!bins.narrow_slices || set_words_ > 0) return route(exec, routing, ByAnyBins{bins, context.trees});
-    route(exec, routing,
-          ByNarrowBins{reinterpret_cast<std::uint8_t const*>(bins.narrow_slices),
-                       std::size_t(bins.group_count) * features_per_group});
+  void route_rows(Exec const& exec, SearchContext const& context) override {
+    for (int page = 0; page < pages(); ++page)
+      route_page(exec, context, page, binned_.load(exec, page), context.level, Listing::none);
   }
 
  private:
+  /// What the histograms are of.
+  Bins const& bins() const { return sample_ ? sample_->bins() : binned_.bins(); }
+  std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
   std::int64_t words_per_histogram(int leaf_outputs) const {
-    return leaf_outputs * binned_.histogram_bins() * 2 * features_per_group;
+    return leaf_outputs * histogram_bins() * 2 * features_per_group;
   }
   int strip_features(Exec const& exec, int batch) const {
-    return features_per_team(exec, std::int64_t(batch) * binned_.bins().group_count, features_per_group);
+    return features_per_team(exec, std::int64_t(batch) * bins().group_count, features_per_group);
   }
   int strips(Exec const& exec, int batch) const {
-    return binned_.bins().group_count * (features_per_group / strip_features(exec, batch));
+    return bins().group_count * (features_per_group / strip_features(exec, batch));
   }
-  int candidates_per_node(Exec const& exec, int batch) const { return strips(exec, batch) + int(categorical_.size()); }
+  int candidates_per_node(Exec const& exec, int batch) const { return strips(exec, batch) + categories_.sorted.count; }
 
   std::int64_t histograms_that_fit(int leaf_outputs) const {
     constexpr std::int64_t max_histograms = 1 << 20;
@@ -112,84 +118,87 @@ class HistogramFinder final : public SplitFinder<Exec> {
                                     max_histograms);
   }
 
-  void allocate_for_categories(Exec const& exec, int leaf_outputs) {
-    std::vector<std::int64_t> offsets{0};
-    for (int histogram_slot = 0; histogram_slot < histogram_slots_; ++histogram_slot)
-      for (int const column : categorical_) offsets.push_back(offsets.back() + binned_.columns()[column].bins);
-    categories_per_node_ = offsets[categorical_.size()];
-    category_columns_ = to_device(exec, "kermes::category_columns", categorical_);
-    category_offsets_ = to_device(exec, "kermes::category_offsets", offsets);
-    category_keys_ = make_array<std::uint32_t>(exec, "kermes::category_keys", offsets.back());
-    category_bins_ = make_array<std::uint32_t>(exec, "kermes::category_bins", offsets.back());
-    category_sums_ = make_array<Sums>(exec, "kermes::category_sums", offsets.size() * leaf_outputs);
-  }
+  /// A listed row carries only its first leaf output's packed gradient.
+  bool skips_unsampled(Trees const& trees) const { return parameters_.subsample < 1 && trees.leaf_outputs == 1; }
 
   void search(Exec const& exec, SearchContext const& context, HistogramBatch const& batch) {
-    int const leaf_outputs = context.trees.leaf_outputs;
-    Histograms const histograms{reinterpret_cast<BinSums*>(pool_.data()), binned_.histogram_bins(), leaf_outputs,
+    Histograms const histograms{reinterpret_cast<BinSums*>(pool_.data()), histogram_bins(), context.trees.leaf_outputs,
                                 histogram_slots_};
     build(exec, context, histograms, batch);
-    over_rows_(exec, Combine::sum, pool_.data() + batch.first_histogram_slot * words_per_histogram(leaf_outputs),
-               batch.count * words_per_histogram(leaf_outputs));
+    sum_over_ranks(exec, histograms, batch);
 
     Region const region("kermes::search_histograms");
     HistogramSearch const search{context,
-                                 binned_.bins(),
+                                 bins(),
                                  histograms,
                                  batch,
+                                 exchange_ ? exchange_->owned() : ColumnRange{0, INT32_MAX},
                                  reinterpret_cast<Candidate*>(candidates_.data()),
                                  candidates_per_node(exec, batch.count)};
     std::int64_t const teams = std::int64_t(batch.count) * strips(exec, batch.count);
     int const strip = strip_features(exec, batch.count);
+    char const* const label = "kermes::scan_histograms";
     if (context.rule.clips())
-      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<true>{search, strip, chunk_count_.data()});
+      for_each_team(exec, label, teams, ScanHistograms<true>{search, strip, builder_->chunk_count()});
     else
-      for_each_team(exec, "kermes::scan_histograms", teams, ScanHistograms<false>{search, strip, chunk_count_.data()});
-    SortedCategories const sorted{int(categorical_.size()), category_columns_.data(), category_offsets_.data(),
-                                  category_keys_.data(), category_bins_.data()};
-    if (sorted.count > 0) scan_categories(exec, search, sorted);
+      for_each_team(exec, label, teams, ScanHistograms<false>{search, strip, builder_->chunk_count()});
+    SortedCategories const& sorted = categories_.sorted;
+    for_each_team(exec, "kermes::scan_categories", std::int64_t(batch.nodes()) * sorted.count,
+                  ScanCategories{search, sorted});
     for_each_team(exec, "kermes::choose_split", batch.nodes(), ChooseSplit{search, sorted});
   }
 
+  /// The list holds one page. So a single page is listed once for the level, and others anew for each batch.
   void build(Exec const& exec, SearchContext const& context, Histograms const& histograms,
              HistogramBatch const& batch) {
-    Bins const& bins = binned_.bins();
-    auto const windows = int(windows_.size());
-    if (windows == 0) return;
-    Region const region("kermes::build_histograms");
-    HistogramWork const work{context.trees,
-                             context.gradient_columns,
-                             bins,
-                             histograms,
-                             windows_,
-                             windows,
-                             context.level.depth > 0 ? list_.data() : nullptr,
-                             chunks_,
-                             chunk_count_.data()};
-    for_each_team(exec, "kermes::plan_histograms", std::int64_t(batch.count) * windows,
-                  PlanHistograms{work, batch, std::uint32_t(chunk_rows_)});
-    // A device launches teams for the most chunks there can be, rather than wait for their count.
-    std::int64_t const chunks = Tuning<Exec>::waits_for_counts
-                                    ? context.trees.count * bins.rows / chunk_rows_ + batch.count
-                                    : read_value(exec, work.chunk_count);
-    std::int64_t const teams = chunks * histograms.leaf_outputs;
-    SumGuard const guard{locks_.data()};
-    char const* const label = "kermes::build_histograms";
-    if (bins.narrow_slices)
-      for_each_team(exec, label, teams * windows, BuildDenseHistograms<std::uint8_t>{work, bins.narrow_slices, guard});
-    else if (bins.wide_slices)
-      for_each_team(exec, label, teams * windows, BuildDenseHistograms<std::uint16_t>{work, bins.wide_slices, guard});
-    else
-      for_each_team(exec, label, teams, BuildSparseHistograms{work});
+    Level const& level = context.level;
+    bool const is_listed = level.depth > 0 || skips_unsampled(context.trees);
+    // A rank without a column builds no histogram, and so gives the nodes no room in the list.
+    Listing const listing = builder_->is_idle() ? Listing::none
+                            : batch.paired      ? Listing::smaller_child
+                                                : Listing::all_nodes;
+    for (int page = 0; page < pages(); ++page) {
+      Bins const loaded = binned_.load(exec, page);
+      if (is_listed && pages() > 1)
+        route_page(exec, context, page, loaded, {level.depth, batch.first_node, batch.nodes()}, listing);
+      else if (is_listed && batch.first_node == level.first)
+        route_page(exec, context, page, loaded, level, listing);
+      builder_->add_page(exec, context.trees, page, context.gradient_columns.from_row(binned_.pages().first_row(page)),
+                         sample_ ? sample_->bins() : loaded, is_listed ? list_.data() : nullptr, histograms, batch);
+    }
   }
 
-  void scan_categories(Exec const& exec, HistogramSearch const& search, SortedCategories const& sorted) {
-    std::int64_t const nodes = search.batch.nodes(), categories = nodes * categories_per_node_;
-    for_each(exec, "kermes::weigh_categories", categories, WeighCategories{search, sorted});
-    sorter_.sort_segments(exec, sorted.keys, sorted.bins, categories, sorted.offsets, nodes * sorted.count);
-    for_each(exec, "kermes::scan_categories", nodes * sorted.count,
-             ScanCategories{search, sorted, parameters_.max_cat_to_onehot, parameters_.max_cat_threshold,
-                            category_sums_.data()});
+  void sum_over_ranks(Exec const& exec, Histograms const& histograms, HistogramBatch const& batch) {
+    std::int64_t const words = words_per_histogram(histograms.leaf_outputs);
+    std::int64_t* const first = pool_.data() + batch.first_histogram_slot * words;
+    if (!exchange_) return over_rows_(exec, Combine::sum, first, batch.count * words);
+    over_rows_.through_host(exec, first, batch.count * words, [&](std::int64_t* staged) {
+      (*exchange_)(reinterpret_cast<BinSums*>(staged), std::int64_t(batch.count) * histograms.leaf_outputs,
+                   histogram_bins());
+    });
+  }
+
+  void route_page(Exec const& exec, SearchContext const& context, int page, Bins const& loaded, Level nodes,
+                  Listing listing) {
+    Region const region("kermes::route_rows");
+    Trees const& trees = context.trees;
+    std::int64_t const first = binned_.pages().first_row(page);
+    Routing const routing{routing_blocks(exec, loaded.rows, trees.count),
+                          page,
+                          trees,
+                          nodes,
+                          listing,
+                          skips_unsampled(trees),
+                          context.gradient_columns.rows,
+                          context.gradient_columns.packed + first,
+                          node_of_row_.data() + first,
+                          list_.data()};
+    DenseBins const& dense = loaded.for_single_bins();
+    if (over_columns_.ranks().size() > 1 && nodes.depth > 0) return route(exec, routing, share_marks(exec, context));
+    if (!dense.bytes) return route(exec, routing, ByAnyBins{loaded, trees});
+    if (dense.wide_columns > 0 || set_words_ > 0)
+      return route(exec, routing, ByDenseBins{dense, trees.sets, std::uint32_t(set_words_)});
+    route(exec, routing, ByNarrowBins{dense.bytes, dense.row_stride, dense.byte_stride});
   }
 
   ByMarks share_marks(Exec const& exec, SearchContext const& context) {
@@ -198,48 +207,42 @@ class HistogramFinder final : public SplitFinder<Exec> {
     for_each(exec, "kermes::mark_right_rows", words,
              MarkRightRows{{binned_.bins(), context.trees},
                            marks,
-                           features_,
-                           context.level.depth > 0 ? node_of_row_.data() : nullptr});
+                           {rows_.first_feature, rows_.first_feature + rows_.x.raw.columns},
+                           context.level.depth > 1 ? node_of_row_.data() : nullptr});
     over_columns_(exec, Combine::sum, reinterpret_cast<std::int64_t*>(marks.marks), words);
     return marks;
   }
 
+  Rows<Exec> const& rows_;
   BinnedMatrix<Exec> binned_;
-  Parameters parameters_;
+  Parameters const& parameters_;
   DeviceCombiner<Exec> over_rows_, over_columns_;
-  ColumnRange features_;
-  int set_words_ = 0, histogram_slots_ = 0, histogram_slots_used_ = 0, chunk_rows_ = 0;
+  std::vector<FeatureGroup> groups_;  // that histograms have
+  int set_words_ = 0, histogram_slots_ = 0, histogram_slots_used_ = 0;
   bool subtracts_ = true;
 
+  std::optional<ColumnSample<Exec>> sample_;
+  std::optional<HistogramBuilder<Exec>> builder_;
+  std::optional<HistogramExchange> exchange_;
+  CategorySearch<Exec> categories_;
   Array<std::int64_t, Exec> pool_;
   Array<std::int32_t, Exec> node_of_row_;
   Array<ListedRow, Exec> list_;
   Array<std::uint64_t, Exec> marks_;
-  Array<Window, Exec> windows_;
-  Array<Chunk, Exec> chunks_;
-  Array<std::uint32_t, Exec> chunk_count_;
   Array<char, Exec> candidates_;
-  std::array<SumGuard::Lock, SumGuard::lock_count> locks_;
-
-  std::vector<std::int32_t> categorical_;  // columns
-  std::int64_t categories_per_node_ = 0;
-  Array<std::int32_t, Exec> category_columns_;
-  Array<std::int64_t, Exec> category_offsets_;
-  Array<std::uint32_t, Exec> category_keys_, category_bins_;
-  Array<Sums, Exec> category_sums_;
-  Sorter<Exec> sorter_;
 };
 
 }  // namespace
 
 template <class Exec>
 std::unique_ptr<SplitFinder<Exec>> make_histogram_finder(Exec const& exec, Rows<Exec> const& rows,
-                                                         Parameters const& parameters) {
-  return std::make_unique<HistogramFinder<Exec>>(exec, rows, parameters);
+                                                         Parameters const& parameters, int margins) {
+  return std::make_unique<HistogramFinder<Exec>>(exec, rows, parameters, margins);
 }
 
-#define KERMES_INSTANTIATE(Exec) \
-  template std::unique_ptr<SplitFinder<Exec>> make_histogram_finder(Exec const&, Rows<Exec> const&, Parameters const&);
+#define KERMES_INSTANTIATE(Exec)                                                                                       \
+  template std::unique_ptr<SplitFinder<Exec>> make_histogram_finder(Exec const&, Rows<Exec> const&, Parameters const&, \
+                                                                    int);
 KERMES_FOR_EACH_SPACE(KERMES_INSTANTIATE)
 
 }  // namespace kermes::detail

@@ -47,7 +47,7 @@ LeafFitter<Exec>::LeafFitter(Exec const& exec, Rows<Exec> const& rows, Parameter
                              int max_leaf_outputs)
     : rows_(rows),
       parameters_(parameters),
-      quantizer_(exec, rows.targets, max_leaf_outputs, false),
+      quantizer_(exec, rows.targets, rows.memory, max_leaf_outputs, false),
       combine_(rows.targets.ranks),
       leaf_of_row_(make_array<std::int32_t>(exec, "kermes::leaf_of_row", rows.targets.rows)) {}
 
@@ -95,24 +95,30 @@ void LeafFitter<Exec>::fit(Exec const& exec, Model& model, int index, Gradient c
   make_room(exec, "kermes::leaf_maxima", maxima_, 2 * padded.size() + fits);
   make_room(exec, "kermes::leaf_moments", moments_, fits * moment_count);
   make_room(exec, "kermes::leaf_coefficients", coefficients_, fits * (width + 1));
+  make_room(exec, "kermes::leaf_scales", scales_, 2 * padded.size());
   fill(exec, maxima_, 0);
   fill(exec, moments_, 0);
   auto const features = to_device(exec, "kermes::leaf_features", padded);
   auto const bounds = to_device(exec, "kermes::leaf_cells", closed_cells(exec, cells, width));
-  ForestStorage<Exec> const packed(exec, model, index, index + 1);
+  ForestStorage<Exec> const packed(exec, model, {&tree});
   LeafProblem const problem{rows_.x,
+                            tree.nodes[0].feature,
                             leaves,
                             leaf_outputs,
                             int(width),
                             features,
                             leaf_of_row_,
                             reinterpret_cast<ValueRange*>(maxima_.data()),
+                            reinterpret_cast<LeafProblem::Scale*>(scales_.data()),
                             maxima_.data() + 2 * padded.size(),
                             moments_.data()};
   SplitRule const rule{parameters_.lambda, parameters_.alpha, 0, 0, max_delta_step(parameters_), nullptr};
   GradientColumns const gradient_columns = quantizer_(exec, gradients + tree.output * rows, leaf_outputs);
-  for_each(exec, "kermes::place_rows", rows, PlaceRows{problem, packed.trees, gradient_columns});
+  constexpr int at_once = Tuning<Exec>::template vector_width<8>;
+  for_each(exec, "kermes::place_rows", divide_up<std::int64_t>(rows, at_once),
+           PlaceRows<at_once>{problem, packed.trees, gradient_columns});
   combine_(exec, Combine::max, maxima_.data(), 2 * padded.size() + fits);
+  for_each(exec, "kermes::leaf_scales", std::int64_t(padded.size()), FindScales{problem});
   RowBlocks const blocks = RowBlocks::of(exec, rows, leaf_outputs, 1024, 1 << 20);
   for_each_team(exec, "kermes::sum_moments", blocks.teams(),
                 SumMoments<Tuning<Exec>::max_moment_words>{problem, blocks, gradient_columns});

@@ -35,7 +35,7 @@ class LeafFitter {
   DeviceCombiner<Exec> combine_;
   Array<std::int32_t, Exec> leaf_of_row_;
   Array<std::int64_t, Exec> maxima_, moments_;
-  Array<double, Exec> coefficients_;
+  Array<double, Exec> scales_, coefficients_;
   std::map<std::int32_t, ValueRange> feature_ranges_;  // of those that leaves have used
 };
 

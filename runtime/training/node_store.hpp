@@ -12,7 +12,8 @@ template <class Exec>
 class NodeStore {
  public:
   NodeStore() = default;
-  NodeStore(int leaf_outputs, int set_words) : leaf_outputs_(leaf_outputs), set_words_(set_words) {}
+  NodeStore(int leaf_outputs, int set_words, int pages)
+      : leaf_outputs_(leaf_outputs), set_words_(set_words), pages_(pages) {}
 
   /// Makes room for this many nodes, keeping those that exist.
   void reserve(Exec const& exec, std::int64_t count) {
@@ -23,7 +24,7 @@ class NodeStore {
     enlarge(exec, "kermes::nodes", nodes_, 1);
     enlarge(exec, "kermes::split_choices", choices_, 1);
     enlarge(exec, "kermes::routes", routes_, 1);
-    enlarge(exec, "kermes::listed_rows", listed_, 1);
+    enlarge(exec, "kermes::rooms", rooms_, pages_);
     enlarge(exec, "kermes::node_sums", sums_, leaf_outputs_);
     enlarge(exec, "kermes::left_sums", left_sums_, leaf_outputs_);
     enlarge(exec, "kermes::weight_bounds", bounds_, leaf_outputs_);
@@ -31,8 +32,9 @@ class NodeStore {
   }
 
   Trees trees(int count) const {
-    return {count,          leaf_outputs_,  set_words_,   int(capacity_),    nodes_.data(),  choices_.data(),
-            routes_.data(), listed_.data(), sums_.data(), left_sums_.data(), bounds_.data(), sets_.data()};
+    return {
+        count,          leaf_outputs_, set_words_,   int(capacity_),    pages_,         nodes_.data(), choices_.data(),
+        routes_.data(), rooms_.data(), sums_.data(), left_sums_.data(), bounds_.data(), sets_.data()};
   }
 
   /// Split search leaves these free once the trees have their shape.
@@ -48,12 +50,12 @@ class NodeStore {
     array = larger;
   }
 
-  int leaf_outputs_ = 1, set_words_ = 0;
+  int leaf_outputs_ = 1, set_words_ = 0, pages_ = 1;
   std::int64_t capacity_ = 0;
   Array<GrowingNode, Exec> nodes_;
   Array<SplitChoice, Exec> choices_;
   Array<Route, Exec> routes_;
-  Array<std::uint32_t, Exec> listed_;
+  Array<Room, Exec> rooms_;
   Array<Sums, Exec> sums_, left_sums_;
   Array<Bounds, Exec> bounds_;
   Array<std::uint64_t, Exec> sets_;

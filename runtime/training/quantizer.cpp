@@ -14,14 +14,15 @@ RowBlocks streaming_blocks(Exec const& exec, std::int64_t rows, int gradient_col
 }  // namespace
 
 template <class Exec>
-Quantizer<Exec>::Quantizer(Exec const& exec, Targets<Exec> const& targets, int max_gradient_columns, bool fit_16_bits)
+Quantizer<Exec>::Quantizer(Exec const& exec, Targets<Exec> const& targets, RowMemory<Exec>& memory,
+                           int max_gradient_columns, bool fit_16_bits)
     : rows_(targets.rows),
       weights_(targets.weights()),
       fit_16_bits_(fit_16_bits),
       combine_(targets.ranks),
       counts_(make_array<std::int64_t>(exec, "kermes::exponent_counts",
                                        std::size_t(max_gradient_columns) * exponent_counts)),
-      packed_(make_array<PackedGradient>(exec, "kermes::pairs", max_gradient_columns * rows_)),
+      packed_(memory.template array<PackedGradient>(exec, "kermes::pairs", max_gradient_columns * rows_)),
       units_(make_array<Units>(exec, "kermes::units", max_gradient_columns)),
       totals_(make_array<Sums>(exec, "kermes::totals", max_gradient_columns)),
       saw_non_finite_(make_array<std::int32_t>(exec, "kermes::saw_non_finite", 1)) {
@@ -52,10 +53,11 @@ void Quantizer<Exec>::require_finite(Exec const& exec) const {
 }
 
 template <class Exec>
-RowSampler<Exec>::RowSampler(Exec const& exec, Targets<Exec> const& targets, Parameters const& parameters, int margins)
+RowSampler<Exec>::RowSampler(Exec const& exec, Targets<Exec> const& targets, RowMemory<Exec>& memory,
+                             Parameters const& parameters, int margins)
     : targets_(targets), fraction_(parameters.subsample), margins_(margins), combine_(targets.ranks) {
   if (fraction_ == 1) return;
-  sampled_ = make_array<Gradient>(exec, "kermes::sampled_gradients", margins * targets.rows);
+  sampled_ = memory.template array<Gradient>(exec, "kermes::sampled_gradients", margins * targets.rows);
   if (parameters.sampling_method == "uniform") return;
   size_counts_ = make_array<std::int64_t>(exec, "kermes::size_counts", GradientSizes::buckets);
   size_threshold_ = make_array<double>(exec, "kermes::size_threshold", 1);
@@ -74,8 +76,11 @@ Gradient const* RowSampler<Exec>::operator()(Exec const& exec, Gradient const* g
     for_each(exec, "kermes::choose_size_threshold", 1,
              ChooseSizeThreshold{size_counts_, fraction_ * double(targets_.weighted_rows), size_threshold_});
   }
-  for_each(exec, "kermes::sample_rows", targets_.rows,
-           SampleRows{size, targets_.ids(), random, fraction_, size_threshold_.data(), sampled_});
+  SampleRows const kernel{size, targets_.ids(), random, fraction_, size_threshold_.data(), sampled_.data()};
+  if (kernel.size_threshold || margins_ > 1)
+    for_each(exec, "kermes::sample_rows", targets_.rows, kernel);
+  else
+    for_each<true>(exec, "kermes::sample_rows", targets_.rows, SampleRowsEvenly{kernel});
   return sampled_.data();
 }
 

@@ -4,6 +4,7 @@
 #include <kermes/parameters.hpp>
 
 #include "collectives/combine.hpp"
+#include "training/row_memory.hpp"
 #include "tree/gradient_units.hpp"
 
 namespace kermes::detail {
@@ -13,7 +14,8 @@ template <class Exec>
 class Quantizer {
  public:
   /// Without `fit_16_bits`, the coarse units are as fine as their sums allow.
-  Quantizer(Exec const& exec, Targets<Exec> const& targets, int max_gradient_columns, bool fit_16_bits);
+  Quantizer(Exec const& exec, Targets<Exec> const& targets, RowMemory<Exec>& memory, int max_gradient_columns,
+            bool fit_16_bits);
 
   /// Queues the work for `count` columns of gradients, which lie as (column, row). Collective.
   GradientColumns operator()(Exec const& exec, Gradient const* gradients, int count);
@@ -40,7 +42,8 @@ class Quantizer {
 template <class Exec>
 class RowSampler {
  public:
-  RowSampler(Exec const& exec, Targets<Exec> const& targets, Parameters const& parameters, int margins);
+  RowSampler(Exec const& exec, Targets<Exec> const& targets, RowMemory<Exec>& memory, Parameters const& parameters,
+             int margins);
 
   /// The gradients to grow from: those given, or a sampled copy. Collective.
   Gradient const* operator()(Exec const& exec, Gradient const* gradients, Random random);

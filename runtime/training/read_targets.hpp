@@ -7,11 +7,12 @@
 #include "backend/sort.hpp"
 #include "numerics/exact_sums.hpp"
 #include "objectives/copy_targets.hpp"
+#include "training/row_memory.hpp"
 
 namespace kermes::detail {
 
 template <class Exec>
-void read_labels(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs,
+void read_labels(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs, RowMemory<Exec>& memory,
                  Targets<Exec>& targets) {
   Matrix const& y = data.y.matrix;
   std::vector<LabelFindings> found(y.columns);
@@ -21,7 +22,7 @@ void read_labels(Exec const& exec, DatasetParts const& data, std::vector<Field> 
                    [](Field const& output) { return output.scaling; });
     auto const device_scalings = to_device(exec, "kermes::label_scalings", scalings);
     auto const findings = to_device(exec, "kermes::label_findings", found);
-    targets.labels = make_table<float>(exec, "kermes::labels", y.columns, y.rows);
+    targets.labels = memory.template table<float>(exec, "kermes::labels", y.columns, y.rows);
     for_each(exec, "kermes::copy_labels", y.rows,
              CopyLabels{y, targets.weights(), device_scalings, targets.labels, findings});
     found = to_host(exec, findings);
@@ -64,10 +65,10 @@ void centre_labels(Exec const& exec, DatasetParts const& data, Targets<Exec> con
 
 /// Returns the mean of the weights above 0.
 template <class Exec>
-float read_weights(Exec const& exec, DatasetParts const& data, Targets<Exec>& targets) {
+float read_weights(Exec const& exec, DatasetParts const& data, RowMemory<Exec>& memory, Targets<Exec>& targets) {
   data.communicator.together([&] {
     if (!data.weights.matrix.given()) return;
-    targets.weight_values = make_array<float>(exec, "kermes::weights", targets.rows);
+    targets.weight_values = memory.template array<float>(exec, "kermes::weights", targets.rows);
     auto const findings = to_device(exec, "kermes::weight_findings", std::vector<WeightFindings>(1));
     for_each(exec, "kermes::copy_weights", targets.rows,
              CopyWeights{data.weights.matrix, data.groups.matrix, targets.weight_values, findings});
@@ -144,30 +145,28 @@ void read_groups(Exec const& exec, DatasetParts const& data, Targets<Exec>& targ
 /// Fills the arrays of `targets`, whose counts and weights are set. Collective.
 template <class Exec>
 void read_targets(Exec const& exec, DatasetParts const& data, std::vector<Field> const& outputs,
-                  Targets<Exec>& targets) {
+                  RowMemory<Exec>& memory, Targets<Exec>& targets) {
   data.communicator.together([&] {
     if (targets.weighted_rows == 0) fail("the weights of all rows, 0 to ", targets.global_rows - 1, ", are zero");
   });
-  read_labels(exec, data, outputs, targets);
+  read_labels(exec, data, outputs, memory, targets);
   if (targets.weighted_rows < targets.global_rows) number_weighted_rows(exec, targets);
   if (data.row_ids.matrix.given()) targets.id_values = read_integers(exec, data.row_ids.matrix);
   if (data.groups.matrix.given()) read_groups(exec, data, targets);
 }
 
 template <class Exec>
-Table<float, Exec> starting_margins(Exec const& exec, Matrix const& base, std::vector<float> const& intercepts,
-                                    Targets<Exec> const& targets) {
+void start_margins(Exec const& exec, Matrix const& base, std::vector<float> const& intercepts,
+                   Targets<Exec> const& targets, Table<float, Exec> const& margins) {
   auto const count = int(intercepts.size());
   if (base.given() && targets.rows > 0 && base.columns != count)
     fail("base margins have ", base.columns, " columns, but the model has ", count, " margins");
-  auto margins = make_table<float>(exec, "kermes::margins", count, targets.rows);
   auto const device_intercepts = to_device(exec, "kermes::intercepts", intercepts);
   auto const bad_row = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
   for_each(exec, "kermes::start_margins", targets.rows,
            StartMargins{base, targets.weights(), device_intercepts, margins, bad_row});
   if (std::int64_t const from_end = to_host(exec, bad_row)[0])
     fail("the base margin of row ", targets.first_row + targets.rows - from_end, " is not finite");
-  return margins;
 }
 
 }  // namespace kermes::detail

@@ -2,36 +2,14 @@
 
 #include <algorithm>
 
-#include "binning/survey.hpp"
 #include "collectives/combine.hpp"
 #include "prediction/forest_storage.hpp"
 #include "prediction/missing_markers.hpp"
+#include "training/check_arrays.hpp"
 #include "training/read_targets.hpp"
 
 namespace kermes::detail {
 namespace {
-
-void require_rows(char const* name, Matrix const& array, std::int64_t rows, bool one_column) {
-  if (!array.given()) return;
-  if (array.form == Matrix::Form::sparse) fail(name, " must be dense");
-  if (array.rows != rows) fail(name, " has ", array.rows, " rows, but x has ", rows);
-  if (one_column && array.columns != 1) fail(name, " has ", array.columns, " columns, but must have one");
-}
-
-void require_integers(char const* name, Matrix const& array) {
-  if (array.given() && array.type != Number::int32 && array.type != Number::int64) fail(name, " must be integers");
-}
-
-void check_shapes(DatasetParts const& data) {
-  std::int64_t const rows = data.x.matrix.rows;
-  require_rows("y", data.y.matrix, rows, false);
-  require_rows("weights", data.weights.matrix, rows, true);
-  require_rows("row ids", data.row_ids.matrix, rows, true);
-  require_rows("groups", data.groups.matrix, rows, true);
-  require_rows("base margins", data.base_margins.matrix, rows, false);
-  require_integers("row ids", data.row_ids.matrix);
-  require_integers("groups", data.groups.matrix);
-}
 
 bool same_scaling(Scaling const& a, Scaling const& b) {
   return a.transform == b.transform && a.offset == b.offset && a.scale == b.scale;
@@ -97,28 +75,16 @@ std::vector<std::int32_t> united(std::vector<std::int32_t> numbers, Communicator
   return numbers;
 }
 
-template <class Exec>
-std::vector<std::int64_t> indices_on_host(Exec const& exec, void const* values, Number type, std::int64_t first,
-                                          std::int64_t count) {
-  if (type == Number::int64) return to_host(exec, static_cast<std::int64_t const*>(values) + first, count);
-  std::vector<std::int32_t> const narrow = to_host(exec, static_cast<std::int32_t const*>(values) + first, count);
-  return {narrow.begin(), narrow.end()};
-}
-
-template <class Exec>
-void check_sparse(Exec const& exec, Matrix const& x, std::int64_t first_row) {
-  auto const found = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
-  for_each(exec, "kermes::check_sparse", x.rows, CheckSparseRow{x, found});
-  if (std::int64_t const from_end = to_host(exec, found)[0])
-    fail("row ", first_row + x.rows - from_end, " of sparse x has falling offsets, or a column outside 0 to ",
-         x.columns - 1);
-}
-
 }  // namespace
 
 template <class Exec>
-Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing, Parameters const* training)
-    : given(Access::parts(dataset)), x{given.x.matrix} {
+Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing, Values values,
+                 Parameters const* training) {
+  if (training) memory = RowMemory<Exec>(*training);
+  Access::parts(dataset).communicator.together(
+      [&] { batches_ = join_batches(exec, Access::parts(dataset), values, memory); });
+  given = batches_.parts;
+  x.raw = given.x.matrix;
   if (describing) missing_values = describing->missing_values;
   if (training && !training->missing.empty()) missing_values = training->missing;
   Region const region("kermes::read_rows");
@@ -131,16 +97,18 @@ Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* de
     check_shapes(given);
     if (x.raw.form == Matrix::Form::sparse) check_sparse(exec, x.raw, targets.first_row);
   });
+  any_rank_streams_ = combined(ranks, Combine::max, is_streamed());
   agree_on_shapes();
   describe(describing);
   list_occurring(exec);
   code_columns(exec);
-  mean_weight = read_weights(exec, given, targets);
+  mean_emphasis = read_weights(exec, given, memory, targets);
+  emphases = targets.weights();
   // A smooth model reads its labels itself, as doubles.
   if (training ? training->booster == "smooth" : describing && describing->is_smooth()) return;
   if (training && !describing && shifts_with_labels(*training) && !given.base_margins.matrix.columns)
     centre_labels(exec, given, targets, outputs);
-  read_targets(exec, given, outputs, targets);
+  read_targets(exec, given, outputs, memory, targets);
 }
 
 /// Training then costs what the entries do, however many features there are.
@@ -270,18 +238,34 @@ std::string Rows<Exec>::column_name(int column) const {
 }
 
 template <class Exec>
-Table<float, Exec> Rows<Exec>::margins_of(Exec const& exec, Model const& model) const {
+Table<float, Exec> Rows<Exec>::starting_margins(Exec const& exec, Model const& model) const {
   Table<float, Exec> margins;
-  given.communicator.together(
-      [&] { margins = starting_margins(exec, given.base_margins.matrix, model.intercepts, targets); });
-  add_trees(exec, model, 0, margins);
+  given.communicator.together([&] {
+    margins = memory.template table<float>(exec, "kermes::margins", model.margins(), targets.rows);
+    start_margins(exec, given.base_margins.matrix, model.intercepts, targets, margins);
+  });
   return margins;
 }
 
 template <class Exec>
-void Rows<Exec>::add_trees(Exec const& exec, Model const& model, int first_tree,
+Table<float, Exec> Rows<Exec>::margins_of(Exec const& exec, Model const& model) const {
+  Table<float, Exec> const margins = starting_margins(exec, model);
+  add_trees(exec, model, trees_of(model), margins);
+  return margins;
+}
+
+template <class Exec>
+void Rows<Exec>::add_trees(Exec const& exec, Model const& model, TreeList const& trees,
                            Table<float, Exec> const& margins) const {
-  add_to_margins(exec, model, first_tree, int(model.trees.size()), x.raw, given.communicator, margins);
+  if (trees.empty()) return;
+  ForestStorage<Exec> const forest(exec, model, trees);
+  auto const add = [&] {
+    for_each_batch(exec, x, [&](CodedMatrix const& batch, std::int64_t first) {
+      add_to_margins(exec, forest, batch.raw, given.communicator, margins.data() + first, targets.rows);
+    });
+  };
+  any_rank_streams_ ? given.communicator.together(add) : add();
+  wait_for(exec);
 }
 
 #define KERMES_INSTANTIATE(Exec) template struct Rows<Exec>;

@@ -43,23 +43,29 @@ template <class Exec>
 class ValidationSet {
  public:
   ValidationSet(Exec const& exec, std::string name, Dataset<Exec> const& data, Parameters const& parameters,
-                Model const& model)
-      : rows_(exec, data, &model),
+                Model const& model, Values values)
+      : rows_(exec, data, &model, values),
         scorer_(exec, std::move(name), parameters, model, rows_),
         margins_(rows_.margins_of(exec, model)),
-        trees_added_(int(model.trees.size())) {}
+        trees_added_(model.trees.size()) {}
 
-  void append_scores(Exec const& exec, Model const& model, std::vector<Score>& scores) {
-    rows_.add_trees(exec, model, trees_added_, margins_);
-    trees_added_ = int(model.trees.size());
-    scorer_.append_scores(exec, margins_, scores);
+  Matrix const& x() const { return rows_.x.raw; }
+  float* margins() const { return margins_.data(); }
+
+  /// Adds the model's new trees, or starts again if the old ones `have_changed`.
+  void catch_up(Exec const& exec, Model const& model, bool have_changed) {
+    if (have_changed) margins_ = rows_.starting_margins(exec, model);
+    rows_.add_trees(exec, model, trees_of(model, have_changed ? 0 : trees_added_), margins_);
+    trees_added_ = model.trees.size();
   }
+
+  void append_scores(Exec const& exec, std::vector<Score>& scores) { scorer_.append_scores(exec, margins_, scores); }
 
  private:
   Rows<Exec> rows_;
   Scorer<Exec> scorer_;
   Table<float, Exec> margins_;
-  int trees_added_;
+  std::size_t trees_added_;
 };
 
 }  // namespace kermes::detail

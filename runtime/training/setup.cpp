@@ -15,7 +15,7 @@ std::string on_first_rank(std::string text, Communicator const& ranks) {
 
 std::string listing(Parameters const& p) {
   std::string settings = text("num_round=", p.num_round, " early_stopping_rounds=", p.early_stopping_rounds,
-                              " max_histogram_mib=", p.max_histogram_mib);
+                              " max_histogram_mib=", p.max_histogram_mib, " max_memory_mib=", p.max_memory_mib);
   for (std::string const& metric : p.eval_metric) settings += " eval_metric=" + metric;
   for (auto const& [name, value] : recorded(p)) settings += text(" ", name, "=", value);
   return settings;
@@ -28,6 +28,8 @@ void check_constraints(Parameters const& p, FeatureList const& features) {
   for (std::size_t f = 0; f < p.monotone_constraints.size(); ++f)
     if (p.monotone_constraints[f] != 0 && features[f].categorical)
       fail("monotone_constraints cannot apply to feature ", f, ", which is categorical");
+  if (!p.feature_weights.empty() && p.feature_weights.size() != features.size())
+    fail("feature_weights has ", p.feature_weights.size(), " entries, but there are ", features.size(), " features");
   for (auto const& set : p.interaction_constraints)
     for (int const f : set)
       if (f < 0 || f >= int(features.size()))
@@ -62,12 +64,17 @@ void require_supported(Parameters const& parameters, Model const& model, Communi
   ranks.together([&] {
     validate(model);
     check_constraints(parameters, model.features);
+    if (parameters.booster == "dart" && std::any_of(model.trees.begin(), model.trees.end(),
+                                                    [](Tree const& tree) { return !tree.linear_leaves.empty(); }))
+      fail("booster=dart cannot go on from a model with linear leaves");
     if (parameters.tree_method == "exact") check_exact(parameters, model, ranks);
 #ifndef KERMES_KOKKOS_KERNELS
     if (parameters.linear_tree) fail("linear_tree needs Kokkos Kernels; build with KERMES_KOKKOS_KERNELS=ON");
 #endif
     if (parameters.linear_tree && ranks.over_columns().size() > 1)
       fail("linear_tree does not support columns split over ranks");
+    if (parameters.max_memory_mib > 0 && ranks.over_columns().size() > 1)
+      fail("max_memory_mib does not support columns split over ranks");
     if (std::any_of(model.features.begin(), model.features.end(), [](Feature const& f) { return f.zero_is_missing; }))
       fail("training does not support features with zero_is_missing; write NaN for missing values");
   });

@@ -20,13 +20,18 @@ class SplitFinder {
   /// For each of this rank's columns, whether its thresholds are doubles.
   virtual std::vector<std::uint8_t> const& doubles() const = 0;
   virtual int set_words() const { return 0; }
+  virtual int pages() const { return 1; }
+  /// Collective.
+  virtual void plan(int /*trees*/, FeatureFilter const& /*filter*/) {}
+  /// Whether the ranks that hold other rows search other features.
+  virtual bool deals_features() const { return false; }
   virtual void allocate(Exec const& exec, int trees, int leaf_outputs, std::int64_t nodes) = 0;
 
-  /// Queues the choice, left sums and category set of each node of the level.
+  /// Queues the rows' move to the nodes of the level, and the choice, left sums and category set of each.
   virtual void find_splits(Exec const& exec, SearchContext const& context) = 0;
 
-  /// Queues the rows' move to the nodes of `children`.
-  virtual void route_rows(Exec const& exec, SearchContext const& context, Level children, bool is_last) = 0;
+  /// Queues only the move, for the last level.
+  virtual void route_rows(Exec const& exec, SearchContext const& context) = 0;
 
   /// As (tree, row), once the rows have been routed.
   virtual std::int32_t const* node_of_row() const = 0;
@@ -35,7 +40,7 @@ class SplitFinder {
 /// Both read and check the features, and are collective.
 template <class Exec>
 std::unique_ptr<SplitFinder<Exec>> make_histogram_finder(Exec const& exec, Rows<Exec> const& rows,
-                                                         Parameters const& parameters);
+                                                         Parameters const& parameters, int margins);
 template <class Exec>
 std::unique_ptr<SplitFinder<Exec>> make_exact_finder(Exec const& exec, Rows<Exec> const& rows);
 
@@ -46,9 +51,8 @@ void route(Exec const& exec, Routing const& routing, GoesRight const& goes_right
 }
 
 template <class Exec>
-RowBlocks routing_blocks(Exec const& exec, SearchContext const& context) {
-  return RowBlocks::of(exec, context.gradient_columns.rows, context.trees.count, Tuning<Exec>::min_routed_rows,
-                       Tuning<Exec>::max_routed_rows);
+RowBlocks routing_blocks(Exec const& exec, std::int64_t rows, int trees) {
+  return RowBlocks::of(exec, rows, trees, Tuning<Exec>::min_routed_rows, Tuning<Exec>::max_routed_rows);
 }
 
 }  // namespace kermes::detail

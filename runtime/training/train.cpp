@@ -3,6 +3,7 @@
 
 #include "backend/free_memory.hpp"
 #include "collectives/combine.hpp"
+#include "training/dropout.hpp"
 #include "training/scorer.hpp"
 #include "training/setup.hpp"
 #include "training/smooth/smooth_training.hpp"
@@ -17,7 +18,7 @@ std::vector<Score> scores_of(Exec const& exec, Model const& model, Dataset<Exec>
   if (model.is_smooth())
     SmoothScorer<Exec>(exec, "", data, parameters, model).append_scores(exec, model, scores);
   else
-    ValidationSet<Exec>(exec, "", data, parameters, model).append_scores(exec, model, scores);
+    ValidationSet<Exec>(exec, "", data, parameters, model, Values::streamed).append_scores(exec, scores);
   return scores;
 }
 
@@ -57,7 +58,7 @@ class Run {
     booster_.require_learning(true);
     Model& model = booster_.model_so_far();
     int const kept = model.best_round < 0 ? model.rounds() : model.best_round + 1;
-    return first_rounds(std::move(model), kept);
+    return Dropout::rewound(std::move(model), booster_.parameters(), kept);
   }
 
  private:
@@ -65,7 +66,7 @@ class Run {
   void resume_watching(Exec const& exec, Model const& from) {
     if (from.best_round < 0 || !from.best_score) return;
     Model& model = booster_.model_so_far();
-    Model const best = first_rounds(model, from.best_round + 1);
+    Model const best = Dropout::rewound(model, booster_.parameters(), from.best_round + 1);
     auto const scores = scores_of(exec, best, options_.validation.back().second, booster_.parameters());
     if (scores.back().value != *from.best_score) return;
     model.best_round = from.best_round;
@@ -77,7 +78,7 @@ class Run {
       fail("early stopping watches the metric ", score.metric, " on '", score.set, "', but it is ",
            std::isnan(score.value) ? "NaN" : "infinite", " after round ", booster_.rounds(),
            "; put a metric that these rows define last in eval_metric");
-    Model& model = booster_.model_so_far();
+    Model& model = booster_.growing_model();
     if (model.best_score &&
         (score.higher_is_better ? score.value <= *model.best_score : score.value >= *model.best_score))
       return;
@@ -87,7 +88,7 @@ class Run {
 
   bool is_out_of_patience() {
     if (patience_ == 0) return false;
-    Model const& model = booster_.model_so_far();
+    Model const& model = booster_.growing_model();
     return model.best_round >= 0 && model.rounds() - 1 - model.best_round >= patience_;
   }
 

@@ -29,8 +29,12 @@ def run(*command: object) -> Result:
 
 
 def takes_part(peer: str, name: str, device: str) -> bool:
+    work = WORKLOADS[name]
     if peer.startswith("lightgbm"):
-        return device == "cpu" and WORKLOADS[name].times_training and name != "outputs"
+        lacks = name in ("outputs", "exact") or (name == "linear" and peer == "lightgbm_quantized")
+        return (device == "cpu" or name == "linear") and work.times_training and not lacks
+    if peer == "falcata":
+        return device == "cuda" and name in ("tall", "wide", "insitu")
     return peer == "xgboost" or (name in ("tall", "insitu") and (peer == "nvforest") == (device == "cuda"))
 
 
@@ -38,7 +42,7 @@ def kermes_settings(name: str, xgboost_version: str) -> list[str]:
     settings = {**WORKLOADS[name].params, "num_round": WORKLOADS[name].rounds}
     if "num_class" in settings and [int(part) for part in xgboost_version.split(".")[:2]] >= [3, 5]:
         settings["softmax_hessian"] = "absolute"
-    return [f"{key}={value}" for key, value in settings.items()]
+    return [f"{key}={value}".lower() for key, value in settings.items()]
 
 
 def one_row_library(peer: str, folder: Path) -> object:
@@ -46,23 +50,29 @@ def one_row_library(peer: str, folder: Path) -> object:
 
 
 def measure(name: str, folder: Path, args: argparse.Namespace) -> Result:
+    work = WORKLOADS[name]
+
     def kermes(*what: object) -> Result:
-        result = run(args.programs / "time_kermes", folder, WORKLOADS[name].features, args.device, args.repeats, *what)
+        program = (args.programs / "time_kermes", folder, work.features, args.device, args.repeats)
+        result = run(*program, *workloads.kermes_words(name), *what)
         return result | {"loss": workloads.test_loss(name, folder, np.fromfile(folder / "test_margins", np.float32))}
 
-    script = Path(__file__).with_name("peers.py")
-    peers = [peer for peer in PEERS if peer in args.peers and takes_part(peer, name, args.device)]
-    theirs = {peer: run(sys.executable, script, peer, name, folder, args.device, args.repeats) for peer in peers}
-    predictors = [peer for peer in peers if peer in MODEL_OF]
-    imported = {model: kermes(folder / model) for model in {MODEL_OF[peer] for peer in predictors}}
-    if abs(imported["xgboost.ubj"]["loss"] / theirs["xgboost"]["loss"] - 1) > 1e-3:
+    def time_peer(peer: str) -> Result:
+        device = "cpu" if peer.startswith("lightgbm") else args.device
+        return run(sys.executable, Path(__file__).with_name("peers.py"), peer, name, folder, device, args.repeats)
+
+    theirs = {peer: time_peer(peer) for peer in PEERS if peer in args.peers and takes_part(peer, name, args.device)}
+    predictors = [peer for peer in theirs if "predict_s" in theirs[peer]]
+    models = {MODEL_OF[peer] for peer in predictors}
+    imported = {model: kermes(f"+model={folder / model}", f"+kind={work.predicts}") for model in models}
+    if imported and abs(imported["xgboost.ubj"]["loss"] / theirs["xgboost"]["loss"] - 1) > 1e-3:
         sys.exit(f"{name}: Kermes does not predict what XGBoost does with XGBoost's model")
     for peer in predictors:
         theirs[peer]["kermes"] = imported[MODEL_OF[peer]]
         if args.device == "cpu" and name in ("tall", "insitu"):
             library, model = one_row_library(peer, folder), folder / MODEL_OF[peer]
             theirs[peer] |= run(args.programs / "time_one_row", peer, library, model, folder / "test_x")
-    ours = kermes(*kermes_settings(name, theirs["xgboost"]["version"])) if WORKLOADS[name].times_training else None
+    ours = kermes(*kermes_settings(name, theirs["xgboost"]["version"])) if work.times_training else None
     result = {"workload": name, "kermes": ours, "peers": theirs}
     print(json.dumps(result), file=sys.stderr, flush=True)
     return result
@@ -74,6 +84,7 @@ def main() -> None:
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS), help=f"any of {', '.join(WORKLOADS)}")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
+    parser.add_argument("--seed", type=int, default=0, help="of the data")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--peers", nargs="+", default=installed, choices=list(PEERS), help="default: all installed")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
@@ -82,10 +93,14 @@ def main() -> None:
     args = parser.parse_args()
     if "xgboost" not in args.peers:
         parser.error("xgboost must be installed, and among the peers")
+
+    def lay_out(name: str) -> Path:
+        return workloads.lay_out(name, args.scale, args.data, args.seed)
+
     with ThreadPoolExecutor() as pool:
-        folders = list(pool.map(lambda name: workloads.lay_out(name, args.scale, args.data), args.workloads))
-    results = [measure(name, folder, args) for name, folder in zip(args.workloads, folders, strict=True)]
-    print(tables.training(results), tables.prediction(results, args.device), sep="\n\n")
+        list(pool.map(lay_out, {WORKLOADS[name].rows_of or name for name in args.workloads}))
+    results = [measure(name, lay_out(name), args) for name in args.workloads]
+    print(tables.training(results), tables.rounds(results), tables.prediction(results, args.device), sep="\n\n")
     if args.floors:
         print("", floors.table(results, floors.Gpu(*args.floors)), sep="\n")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from measuring import Result
 from tables import markdown, three_digits
-from workloads import WORKLOADS, Workload
+from workloads import SIX, Workload
 
 LAUNCH_S = 1.5e-6
 WARP, CYCLES_A_STEP = 32, 3
@@ -38,9 +38,9 @@ def prediction_floor(work: Workload, gpu: Gpu) -> float:
 def table(results: list[Result], gpu: Gpu) -> str:
     rows = []
     for result in results:
-        if not result["kermes"]:
+        if result["workload"] not in SIX:
             continue
-        work, predictor = WORKLOADS[result["workload"]], result["peers"]["xgboost"]["kermes"]
+        work, predictor = SIX[result["workload"]], result["peers"]["xgboost"]["kermes"]
         training, prediction = training_floor(work, gpu), prediction_floor(work, gpu)
         cells = [result["workload"], three_digits(training), f"{result['kermes']['train_s'] / training:.1f}"]
         cells += [three_digits(1e3 * prediction)]

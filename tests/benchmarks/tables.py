@@ -6,6 +6,7 @@ TITLES = {
     "xgboost": "XGBoost",
     "lightgbm": "LightGBM",
     "lightgbm_quantized": "LightGBM, quantized",
+    "falcata": "Falcata",
     "tl2cgen": "TL2cgen",
     "lleaves": "lleaves",
     "nvforest": "nvForest",
@@ -35,12 +36,26 @@ def training(results: list[Result]) -> str:
         xgboost = peers["xgboost"]
         limit = xgboost["loss"] * (1.02 if name == "rank" else 1.01)
         good = [peer for peer, figures in peers.items() if "train_s" in figures and figures["loss"] <= limit]
+        if name == "linear" and "lightgbm" in peers:
+            good = ["lightgbm"]  # XGBoost's leaves are constant
         best = min(good, key=lambda peer: peers[peer]["train_s"])
         times = compared(ours["train_s"], peers[best]["train_s"])
         memory = [f"{figures['peak_bytes'] / 2**20:.0f}" for figures in (ours, xgboost)]
         rows.append([name, TITLES[best], *times, f"{ours['loss'] / xgboost['loss']:.4f}", *memory])
     header = ["Workload", "Peer", "Kermes, s", "Peer, s", "Ratio", "Loss / XGBoost's", "Kermes, MiB", "XGBoost, MiB"]
     return markdown(header, rows)
+
+
+def rounds(results: list[Result]) -> str:
+    """A round without binning."""
+    rows = []
+    for result in results:
+        ours = result["kermes"]
+        for peer, theirs in result["peers"].items():
+            if "round_s" in theirs:
+                times = compared(1e3 * ours["round_s"], 1e3 * theirs["round_s"])
+                rows.append([result["workload"], TITLES[peer], *times, f"{ours['loss'] / theirs['loss']:.4f}"])
+    return markdown(["Workload", "Peer", "A round, ms", "Peer, ms", "Ratio", "Loss / peer's"], rows) if rows else ""
 
 
 def prediction(results: list[Result], device: str) -> str:
@@ -54,7 +69,8 @@ def prediction(results: list[Result], device: str) -> str:
                 continue
             ours, their_ms = theirs["kermes"], 1e3 * theirs["predict_s"]
             cells = [result["workload"], TITLES[peer], *compared(1e3 * ours["predict_s"], their_ms)]
-            cells += compared(1e3 * ours["in_kernel_s"], their_ms)[::2]
+            if "in_kernel_s" in ours:
+                cells += compared(1e3 * ours["in_kernel_s"], their_ms)[::2]
             if "row_us" in theirs:
                 cells += compared(theirs["kermes_row_us"], theirs["row_us"])
             rows.append(cells + [""] * (len(header) - len(cells)))

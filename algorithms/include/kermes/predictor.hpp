@@ -117,10 +117,8 @@ class Predictor {
     run_compiled(SmoothDerivatives{smooth_, SmoothRow(smooth_, row).raw, 0, values(), out, jacobian, hessians});
   }
 
-  static constexpr int max_staged = 64;
-
-  // Converts each input once where they are few, and otherwise at each node that reads it. Where that is more than
-  // rounding, trees are walked singly, so that the rare path does not set a kernel's registers.
+  // Converts each input once where they are few. Otherwise it keeps the most used, and reads the rest at each node.
+  // Where that is more than rounding, trees are walked singly, so that the rare path does not set a kernel's registers.
   template <class Row, class Use>
   KOKKOS_FORCEINLINE_FUNCTION void with_keys(Row const& row, Use const& use) const {
     std::integral_constant<int, detail::trees_at_once> const all_at_once;
@@ -128,14 +126,21 @@ class Predictor {
     auto const any_key = [&](int, std::uint32_t probe) {
       return detail::input_key<detail::walks_may_call>(trees_, probe / 2, raw(probe / 2)) + probe % 2;
     };
-    auto const plain_key = [&](int, std::uint32_t probe) {
-      return detail::key_of(detail::as_float(raw(probe / 2))) + probe % 2;
-    };
-    if (trees_.used_features > max_staged &&
-        detail::is_plain_for<std::decay_t<decltype(row[0])>>(trees_.inputs_are_plain))
-      return use(plain_key, all_at_once);
-    if (trees_.used_features > max_staged) return use(any_key, std::integral_constant<int, 1>());
-    detail::RowKeys<max_staged> staged;
+    if (trees_.used_features > detail::max_hot_inputs) {
+      if (!detail::is_plain_for<std::decay_t<decltype(row[0])>>(trees_.inputs_are_plain))
+        return use(any_key, std::integral_constant<int, 1>());
+      std::uint32_t kept[detail::max_row_keys];
+      auto const count =
+          std::uint32_t(trees_.used_features <= detail::max_row_keys ? trees_.used_features : trees_.hot_inputs);
+      for (std::uint32_t used_feature = 0; used_feature < count; ++used_feature)
+        kept[used_feature] = detail::key_of(detail::as_float(raw(used_feature)));
+      return use(
+          [&](int, std::uint32_t probe) {
+            return (probe / 2 < count ? kept[probe / 2] : detail::key_of(detail::as_float(raw(probe / 2)))) + probe % 2;
+          },
+          all_at_once);
+    }
+    detail::RowKeys<detail::max_hot_inputs> staged;
     for (int used_feature = 0; used_feature < trees_.used_features; ++used_feature)
       staged.store(used_feature, detail::input_key(trees_, used_feature, raw(used_feature)));
     use([&](int, std::uint32_t probe) { return staged.load(probe); }, all_at_once);
@@ -148,7 +153,7 @@ class Predictor {
       float sums[1][Width];
       for (int k = 0; k < Width; ++k) sums[0][k] = trees_.intercepts[margin + k];
       int const group = Width > 1 ? 0 : margin;
-      for (int tree = trees_.group_begin[group], end = trees_.group_begin[group + 1]; tree < end; tree += AtOnce) {
+      for (int tree = trees_.groups[group].begin, end = trees_.groups[group].end; tree < end; tree += AtOnce) {
         detail::Leaf leaves[AtOnce];
         detail::walk<1, AtOnce>(trees_, tree, keys, leaves);
         detail::add_leaves<1, AtOnce, Width>(trees_, leaves, margin, keys, sums);

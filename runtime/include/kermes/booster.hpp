@@ -72,7 +72,8 @@ class Booster {
     step_from_gradients();
   }
 
-  /// The training rows' margins as (output, row). Each step updates them in place.
+  /// The training rows' margins as (output, row). Each step updates them in place. With booster=dart they lack
+  /// the trees that are dropped for the next step.
   Margins margins() const;
 
   /// Rows for `scores`. They must not change while the booster lives.
@@ -95,6 +96,8 @@ class Booster {
 
   Parameters const& parameters() const;
   Model& model_so_far();
+  /// Without a wait, and so without the latest trees.
+  Model& growing_model();
   void require_learning(bool is_finished);
   Exec const& instance() const;
   detail::Table<Gradient, Exec> gradients() const;

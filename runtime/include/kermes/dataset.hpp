@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <kermes/communicator.hpp>
 #include <kermes/detail/as_matrix.hpp>
 #include <kermes/model.hpp>
@@ -13,6 +14,9 @@ struct DatasetParts {
   std::vector<Field> outputs;
   std::vector<std::string> classes;
   Communicator communicator;
+  // If the rows come in batches, the arrays above are absent.
+  int batches = 0;
+  std::function<DatasetParts(int)> read_batch;
 };
 
 }  // namespace detail
@@ -27,6 +31,17 @@ class Dataset {
   Dataset(Exec const& /*exec*/, X const& x, Y const& y) {
     parts_.x = detail::hold<Exec>(x);
     parts_.y = detail::hold<Exec>(y);
+  }
+
+  /// Rows that come in `count` batches, each with its own weights and the like: the model is that of all in one array.
+  /// read(i) gives batch i, whose arrays must hold until its next call. It is called several times for each batch, and
+  /// must give the same rows each time. Descriptions are those set here, or else those of the first batch.
+  static Dataset in_batches(int count, std::function<Dataset(int)> read) {
+    if (count < 0 || !read) detail::fail("rows in batches need a count of 0 or more, and a function that reads one");
+    Dataset data;
+    data.parts_.batches = count;
+    data.parts_.read_batch = [read = std::move(read)](int batch) { return read(batch).parts_; };
+    return data;
   }
 
   /// One a row. In ranking, the rows of a group have one weight.
@@ -67,6 +82,7 @@ class Dataset {
 
  private:
   friend struct detail::Access;
+  Dataset() = default;
 
   template <class T>
   Dataset& set(T& part, T value) {

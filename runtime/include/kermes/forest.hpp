@@ -15,12 +15,13 @@ struct Rounds {
 
 /// What `predict` writes for each row.
 enum class Kind {
-  value,     // the model's values: after the link and the outputs' scaling
-  margin,    // the sums of the leaves
-  leaf,      // for each tree, the number of the node that the row ends in
-  shap,      // for each margin: every feature's contribution, then the expected margin
-  jacobian,  // for each value: its derivative with respect to every feature, as Predictor::with_jacobian
-  error,     // for each value of a smooth model: a bound of its error, as Predictor::with_error
+  value,         // the model's values: after the link and the outputs' scaling
+  margin,        // the sums of the leaves
+  leaf,          // for each tree, the number of the node that the row ends in
+  shap,          // for each margin: every feature's contribution, then the expected margin
+  jacobian,      // for each value: its derivative with respect to every feature, as Predictor::with_jacobian
+  error,         // for each value of a smooth model: a bound of its error, as Predictor::with_error
+  interactions,  // for each margin: a square matrix of one side more than the features, whose rows sum to `shap`
 };
 
 /// A field of the caller's rows.
@@ -77,7 +78,8 @@ void predict_matrix(Exec const& exec, Forest<Exec> const& forest, Matrix const& 
                     PredictOptions const& options);
 }
 
-/// Queues the prediction of every row of x on `exec`, with no allocation and no fence.
+/// Queues the prediction of every row of x on `exec`, with no allocation and no fence; only a forest's first call
+/// for `shap`, and for `interactions`, makes its tables and waits.
 /// x is as for a Dataset; out is a float or double View, or an Output, of rows by forest.columns(kind).
 template <class Exec, class X, class Out>
 void predict(Exec const& exec, Forest<Exec> const& forest, X const& x, Out const& out, PredictOptions const& options) {

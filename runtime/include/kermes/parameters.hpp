@@ -12,6 +12,7 @@
 
 namespace kermes {
 
+class FeatureList;
 struct Model;
 
 /// Training parameters, with XGBoost's names, defaults and meanings. Assign the members, or call `set` with text.
@@ -75,20 +76,33 @@ struct Parameters {
   double colsample_bytree = 1;
   double colsample_bylevel = 1;
   double colsample_bynode = 1;
+  std::vector<double> feature_weights;
   std::vector<int> monotone_constraints;
   std::vector<std::vector<int>> interaction_constraints;
+
+  double rate_drop = 0;
+  double skip_drop = 0;
+  bool one_drop = false;
+  std::string sample_type = "uniform";
+  std::string normalize_type = "tree";
 
   bool linear_tree = false;
   double linear_lambda = 0;
 
-  int max_histogram_mib = 1024;  // bounds memory and never changes the model
+  // These bound memory, and never change the model.
+  int max_histogram_mib = 1024;
+  int max_memory_mib = 0;  // 0 is no bound
+  std::string scratch_dir;
 
  private:
   friend int rounds_to_add(Parameters const& parameters);
   friend Parameters parameters_of(Model const& model);
   friend Parameters with_defaults_from(Model const& model, Parameters given);
+  friend Parameters with_feature_numbers(Parameters parameters, FeatureList const& features);
+  friend void validate(Parameters const& parameters);
 
-  std::set<std::string> given_;  // tells a default that was chosen from one that was left
+  std::map<std::string, std::string> by_name_;  // the texts that name features, until those are known
+  std::set<std::string> given_;                 // tells a default that was chosen from one that was left
 };
 
 /// The parameters that a model was trained with. All count as given, so a member assigned afterwards always holds.
@@ -97,6 +111,9 @@ Parameters parameters_of(Model const& model);
 /// What training goes on from a model with: the model's parameters, but for those that were given. A parameter was
 /// given if it was `set`, or if its member differs from the default.
 Parameters with_defaults_from(Model const& model, Parameters given);
+
+/// Puts the features' numbers in place of their names, in the constraints and weights that were `set` by name.
+Parameters with_feature_numbers(Parameters parameters, FeatureList const& features);
 
 /// The most rounds that `train` adds: `num_round`, but with booster=smooth one, unless it or early stopping was given.
 int rounds_to_add(Parameters const& parameters);

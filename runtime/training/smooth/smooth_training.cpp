@@ -86,7 +86,7 @@ SmoothSettings settings_of(Parameters const& parameters, std::size_t outputs) {
 template <class Exec>
 SmoothScorer<Exec>::SmoothScorer(Exec const& exec, std::string set, Dataset<Exec> const& data,
                                  Parameters const& parameters, Model const& model)
-    : set_(std::move(set)), rows_(exec, data, &model) {
+    : set_(std::move(set)), rows_(exec, data, &model, Values::kept) {
   require_plain_regression(rows_, &model);
   read_rows(exec, rows_, model, nullptr);
   rows_.given.communicator.together([&] {
@@ -121,7 +121,7 @@ SmoothTraining<Exec>::SmoothTraining(Exec const& instance, Dataset<Exec> const& 
                                      Model* from)
     : exec(instance), data(training_data), parameters(agreed(given, Access::parts(data).communicator)) {
   Communicator const& ranks = Access::parts(data).communicator;
-  Rows<Exec> const rows(exec, data, from, &parameters);
+  Rows<Exec> const rows(exec, data, from, Values::kept, &parameters);
   require_plain_regression(rows, from);
   model = from ? std::move(*from) : blank_model(rows.features, rows.outputs);
   model.features = rows.features;

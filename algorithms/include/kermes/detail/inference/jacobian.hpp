@@ -21,7 +21,7 @@ template <class Keys>
 KOKKOS_INLINE_FUNCTION void add_slopes(PackedTrees const& forest, int margin, Keys const& keys, JacobianRows jacobian) {
   bool const vectors = forest.leaf_stride > 1;
   int const group = vectors ? 0 : margin;
-  for (int tree = forest.group_begin[group]; tree < forest.group_begin[group + 1]; ++tree) {
+  for (int tree = forest.groups[group].begin; tree < forest.groups[group].end; ++tree) {
     Leaf leaf;
     walk<1, 1>(forest, tree, keys, &leaf);
     if (!is_linear_for(forest, leaf.number, keys, 0)) continue;

@@ -33,7 +33,8 @@ struct alignas(8) FullNode {
   std::uint32_t probe;  // 2 * used_feature + whether missing goes left; in a leaf, its number
 };
 
-/// A node of a tree of any shape. A leaf sends every row to itself.
+/// A node of a tree of any shape. A leaf sends every row to itself. With a set, `key` lets only missing values go
+/// right.
 struct alignas(16) LinkedNode {
   std::uint32_t key;
   std::uint32_t probe;
@@ -49,9 +50,17 @@ struct alignas(16) Band {
   float value[band_width];
 };
 
+struct TreeGroup {
+  std::int32_t begin, end;
+};
+
+/// How many inputs a kernel keeps at hand for one row.
+constexpr int max_hot_inputs = 64;
+
 struct PackedTrees {
   std::int32_t features = 0;
   std::int32_t used_features = 0;
+  std::int32_t hot_inputs = 0;  // the most often read come first; both they and the others ascend by column
   std::int32_t margins = 0;
   std::int32_t leaf_stride = 1;  // 1, or the margins rounded up to whole bands
   // If not negative, all trees are full and this deep. Each `trees_at_once` of them then share a heap, in which
@@ -59,6 +68,7 @@ struct PackedTrees {
   std::int32_t full_depth = -1;
   Plain inputs_are_plain = Plain::always;
   Link link = Link::identity;
+  bool has_sets = false;
   Input const* inputs = nullptr;
   // Entry `used_feature` says where that input's table begins: the count and the words of a MissingMarkers, and then a
   // wide key and a key for each threshold to be searched.
@@ -66,11 +76,11 @@ struct PackedTrees {
   FullNode const* full_nodes = nullptr;
   LinkedNode const* linked_nodes = nullptr;
   std::int32_t const* roots = nullptr;
-  std::uint32_t const* category_sets = nullptr;  // each a count of words, then the words
+  std::uint32_t const* category_sets = nullptr;  // each a count of words, the words, and a word of 0
   float const* leaf_values = nullptr;
-  // Trees are grouped by margin, or form one group if leaves are vectors. Each group is padded to a multiple of
-  // `trees_at_once` with leaves of -0, which change no sum.
-  std::int32_t const* group_begin = nullptr;
+  // Trees are grouped by margin, or form one group if leaves are vectors. Each group is followed, up to a multiple of
+  // `trees_at_once`, by leaves of -0, which change no sum.
+  TreeGroup const* groups = nullptr;
   float const* intercepts = nullptr;
   Scaling const* output_scalings = nullptr;  // null if none is scaled
   // Leaf n's terms begin at term_begin[n]; the first is the constant. Each has a coefficient for each of the

@@ -12,7 +12,18 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mix(std::uint64_t x) {
   return x ^ x >> 31;
 }
 
-enum class Purpose { bin_edges, rows, columns, ranking_pairs, sample_buffer, validity, audits, kept_rows, tabulate };
+enum class Purpose {
+  bin_edges,
+  rows,
+  columns,
+  ranking_pairs,
+  sample_buffer,
+  validity,
+  audits,
+  kept_rows,
+  tabulate,
+  dropout
+};
 
 /// Random numbers as a pure function of seed, round, purpose and identity.
 class Random {

@@ -23,4 +23,11 @@ struct RowKeys {
 #endif
 };
 
+/// The most keys that one row keeps if it has more than a few. A host's stack is fast, and a device's is scarce.
+#ifdef KERMES_DEVICE_PASS
+constexpr int max_row_keys = 64;
+#else
+constexpr int max_row_keys = 1024;
+#endif
+
 }  // namespace kermes::detail
