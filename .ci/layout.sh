@@ -17,4 +17,8 @@ forbid "Only algorithms/backend/ asks for the backend or Kokkos's version" \
     -- algorithms runtime io ':!algorithms/backend')"
 forbid "An installed header shows neither Kokkos's internals nor a system header" \
   "$(git grep -nE 'Impl::|#include <[a-z_/]+\.h>' -- '*/include/*' | grep -vE '<(kermes/.*|stdint|mpi|hdf5)\.h>')"
+# They share one namespace, and the linker would silently take one type's template instances for the other's.
+forbid "Two headers define types of one name" \
+  "$(git grep -hE '^(struct|class) [^<]*\{' -- 'algorithms/*.hpp' 'runtime/*.hpp' ':!algorithms/backend' |
+    sed -E 's/^[a-z]+ (alignas\([0-9]+\) )?(\w+).*/\2/' | sort | uniq -d)"
 exit $status

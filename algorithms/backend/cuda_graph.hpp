@@ -5,15 +5,7 @@
 #ifdef KERMES_TUNED_FOR_CUDA
 #include <kermes/error.hpp>
 
-// From Hopper on, a kernel can be started while the one before it runs, and wait inside. That hides the gap between
-// them.
-#if CUDART_VERSION >= 13000 && (defined(KOKKOS_ARCH_HOPPER90) || defined(KOKKOS_ARCH_BLACKWELL100))
-#define KERMES_STARTS_KERNELS_EARLY
-#endif
-
 namespace kermes::detail {
-
-inline bool const starts_early = !std::getenv("NO_PDL");
 
 inline void check_cuda(cudaError_t status, char const* action) {
   if (status != cudaSuccess) fail("CUDA could not ", action, ": ", cudaGetErrorString(status));
@@ -37,9 +29,9 @@ class GraphBuilder {
   static void note(cudaKernelNodeParams const& launch) {
     if (!active_) return;
     cudaGraphNode_t const before = active_->last_;
-    check_cuda(cudaGraphAddKernelNode(&active_->last_, active_->graph_, nullptr, 0, &launch),
-               "add a kernel to a graph");
-    if (before) check_cuda(active_->follow(before), "order a graph's kernels");
+    check_cuda(
+        cudaGraphAddKernelNode(&active_->last_, active_->graph_, before ? &before : nullptr, before ? 1 : 0, &launch),
+        "add a kernel to a graph");
   }
 
   /// For any other work on the stream, which a replay would leave out.
@@ -53,19 +45,6 @@ class GraphBuilder {
   }
 
  private:
-  cudaError_t follow(cudaGraphNode_t before) const {
-#if CUDART_VERSION >= 13000
-    cudaGraphEdgeData edge = {};
-#ifdef KERMES_STARTS_KERNELS_EARLY
-    if (starts_early) edge.from_port = cudaGraphKernelNodePortProgrammatic;
-    if (starts_early) edge.type = cudaGraphDependencyTypeProgrammatic;
-#endif
-    return cudaGraphAddDependencies(graph_, &before, &last_, &edge, 1);
-#else
-    return cudaGraphAddDependencies(graph_, &before, &last_, 1);
-#endif
-  }
-
   static inline thread_local GraphBuilder* active_ = nullptr;
   cudaGraph_t graph_ = nullptr;
   cudaGraphNode_t last_ = nullptr;

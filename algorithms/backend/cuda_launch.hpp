@@ -25,17 +25,8 @@ struct CudaTeam {
   }
 };
 
-/// Waits until the work before this kernel is done and visible, and lets the next one start.
-__device__ __forceinline__ void take_turn() {
-#if defined(KERMES_STARTS_KERNELS_EARLY) && defined(__CUDA_ARCH__)
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 template <class Body>
 __global__ void run_items(Body const body, std::int64_t const count) {
-  take_turn();
   std::int64_t const step = std::int64_t(gridDim.x) * blockDim.x;
   for (std::int64_t i = std::int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += step) body(i);
 }
@@ -44,7 +35,6 @@ __global__ void run_items(Body const body, std::int64_t const count) {
 template <class Kernel, int Threads, int Resident>
 __global__ __launch_bounds__(Threads, Resident) void run_teams(Kernel const kernel) {
   extern __shared__ uint4 team_scratch[];
-  take_turn();
   kernel(CudaTeam<Threads>{int(blockIdx.x), int(threadIdx.x)},
          *reinterpret_cast<typename Kernel::Scratch*>(team_scratch));
 }
@@ -62,16 +52,8 @@ inline void launch_on(Kokkos::Cuda const& exec, char const* label, void* entry, 
   std::uint64_t event = 0;
   if (watched) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &event);
   check_cuda(cudaSetDevice(exec.cuda_device()), "choose the instance's device");
-#ifdef KERMES_STARTS_KERNELS_EARLY
-  cudaLaunchAttribute early = {};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = starts_early;
-  cudaLaunchConfig_t const config = {launch.gridDim, launch.blockDim, scratch_bytes, exec.cuda_stream(), &early, 1};
-  check_cuda(cudaLaunchKernelExC(&config, entry, arguments), "launch a kernel");
-#else
   check_cuda(cudaLaunchKernel(entry, launch.gridDim, launch.blockDim, arguments, scratch_bytes, exec.cuda_stream()),
              "launch a kernel");
-#endif
   if (watched) Kokkos::Tools::endParallelFor(event);
   GraphBuilder::note(launch);
 }

@@ -26,15 +26,15 @@ inline int usable_cores() {
 #endif
 }
 
-/// An instance with a stream of its own on a device, and otherwise the default one.
+/// An instance with a stream of its own on the device of `beside`, and otherwise that one.
 template <class Exec>
-Exec separate_instance() {
+Exec separate_instance(Exec const& beside = Exec()) {
 #if KOKKOS_VERSION >= 30700
   if constexpr (!std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>)
-    return Kokkos::Experimental::partition_space(Exec(), 1, 1)[0];
+    return Kokkos::Experimental::partition_space(beside, 1, 1)[0];
   else
 #endif
-    return Exec();
+    return beside;
 }
 
 /// An instance on a stream of the caller's. The default instance is ordered with stream 0.

@@ -123,16 +123,13 @@ struct Explain {
     int forks = starts ? 0 : state.forks;
     for (StagedStep const* staged = steps; staged < steps + count; ++staged) {
       ShapStep const step = staged->step;
+      if (step.actions & ShapStep::pairs) {
+        staged += add_pairs(staged, int(steps + count - staged), settled, state) - 1;
+        continue;
+      }
       Passed passed[rows];
       count_passed(*staged, state.keys[step.key], passed);
       double* const sums = state.sums[step.sum];
-      auto const add = [&](auto const& term) {
-        for_each_lane<rows>([&](int i) { sums[i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
-      };
-      if (step.actions & ShapStep::pairs) {
-        add([&](int q, int i) { return pick(staged->change, passed[i], q) * settled[q][i]; });
-        continue;
-      }
       forks += step.actions & ShapStep::pushes;
       KOKKOS_ASSERT(forks <= ShapPass::max_forks);
       auto& top = state.stack[max(forks - 1, 0)];
@@ -146,7 +143,8 @@ struct Explain {
       if (step.actions & ShapStep::descends) each([&](int q, int i) { x[q][i] *= pick(staged->ratio, passed[i], q); });
       if (step.actions & ShapStep::settles) {
         each([&](int q, int i) { settled[q][i] = pick(staged->change, passed[i], q) * x[q][i]; });
-        add([&](int q, int i) { return settled[q][i]; });
+        for_each_lane<rows>(
+            [&](int i) { sums[i] += (settled[0][i] + settled[1][i]) + (settled[2][i] + settled[3][i]); });
       }
       if (step.actions & ShapStep::pops) {
         each([&](int q, int i) { x[q][i] += top[q][i]; });
@@ -158,6 +156,37 @@ struct Explain {
       state.settled[q][i] = settled[q][i];
     });
     state.forks = forks;
+  }
+
+  /// Takes the first of these steps and, on a device, the next few of its kind, so that their loads overlap.
+  /// Returns how many it took.
+  KOKKOS_FORCEINLINE_FUNCTION int add_pairs(StagedStep const* steps, int count,
+                                            double const (&settled)[points_at_once][rows], State& state) const {
+    constexpr int in_flight = Tuning<Exec>::rows_in_flight;
+    int taken = 1;
+    std::uint32_t keys[in_flight][rows];
+    double terms[in_flight][rows];
+    KERMES_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      ShapStep const step = steps[min(k, count - 1)].step;
+      taken += int(k == taken) & int(k < count) & int(step.actions == ShapStep::pairs);
+      for_each_lane<rows>([&](int i) { keys[k][i] = state.keys[step.key][i]; });
+    }
+    KERMES_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      StagedStep const& staged = steps[min(k, count - 1)];
+      Passed passed[rows];
+      count_passed(staged, keys[k], passed);
+      auto const term = [&](int q, int i) { return pick(staged.change, passed[i], q) * settled[q][i]; };
+      for_each_lane<rows>([&](int i) { terms[k][i] = (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
+    }
+    KERMES_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      if (k == taken) break;
+      double* const sums = state.sums[steps[k].step.sum];
+      for_each_lane<rows>([&](int i) { sums[i] += terms[k][i]; });
+    }
+    return taken;
   }
 
   /// In a vector it is as wide as what it picks.
@@ -196,9 +225,18 @@ struct Explain {
       State& state = states[row / rows];
       if (row < count)
         with_columns(first + row, margin, [&](auto const& out) {
-          for (int sum = 0; sum < ended.columns; ++sum) {
-            auto& total = out(program.columns[ended.first_column + sum]);
-            store(total, total + state.sums[sum][row % rows]);
+          constexpr int in_flight = 2 * Tuning<Exec>::rows_in_flight;
+          for (int sum = 0; sum < ended.columns; sum += in_flight) {
+            int places[in_flight];
+            double totals[in_flight];
+            KERMES_UNROLL
+            for (int k = 0; k < in_flight; ++k) {
+              int const at = min(sum + k, ended.columns - 1);
+              places[k] = program.columns[ended.first_column + at];
+              totals[k] = out(places[k]) + state.sums[at][row % rows];
+            }
+            KERMES_UNROLL
+            for (int k = 0; k < in_flight; ++k) store(out(places[k]), totals[k]);
           }
         });
       for (int sum = 0; sum < begun.columns; ++sum) state.sums[sum][row % rows] = 0;

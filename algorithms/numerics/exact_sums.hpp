@@ -91,7 +91,8 @@ class ExactSums {
   /// Returns where the totals will be, in the memory of Exec.
   template <class Term>
   double const* queue(Exec const& exec, char const* label, std::int64_t count, Term const& term) {
-    int const teams = int(min<std::int64_t>(divide_up<std::int64_t>(count, 8192), Tuning<Exec>::max_sum_teams));
+    int const teams = int(min<std::int64_t>(divide_up<std::int64_t>(count, Tuning<Exec>::min_streamed_rows),
+                                            Tuning<Exec>::max_sum_teams));
     fill(exec, words_, 0);
     for_each_team(exec, label, std::int64_t(teams) * std::int64_t(totals_.size()),
                   SumKernel<Term, Tuning<Exec>>{term, count, teams, words_});

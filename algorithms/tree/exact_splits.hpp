@@ -55,7 +55,7 @@ struct DescribeRows {
 constexpr std::uint32_t no_rank = 0xffffffff;
 
 /// One node in one stretch.
-struct Tally {
+struct SweepTally {
   Sums below, missing;
   std::uint32_t last_rank;  // of the node's entries so far
   // The best split so far lies between these ranks, or after all values.
@@ -72,7 +72,7 @@ struct Sweep {
   SweptRow const* rows;
   ColumnRange columns;
   std::int64_t length, stretches;
-  Tally* tallies;  // (stretch, node of the level)
+  SweepTally* tallies;  // (stretch, node of the level)
 
   struct Stretch {
     int column;
@@ -96,7 +96,7 @@ struct Sweep {
   /// Calls visit(node, its tally, rank, sums) for each entry that takes part.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_entries(std::int64_t number, Stretch const stretch, Visit const& visit) const {
-    Tally* const mine = tallies + number * context.level.count;
+    SweepTally* const mine = tallies + number * context.level.count;
     Units const units = context.gradient_columns.units[0];
     std::uint32_t const *const row_of = entries.rows, *const ranks = entries.ranks;
     SweptRow const* const swept = rows;
@@ -117,7 +117,7 @@ struct SumStretches {
       sweep.tallies[number * nodes + node] = {{0, 0}, {0, 0}, no_rank, no_rank, no_rank, 0, no_score, {0, 0}};
     Sweep::Stretch const stretch = sweep[number];
     if (!stretch.needs_first_pass) return;
-    sweep.for_entries(number, stretch, [](int, Tally& tally, std::uint32_t rank, Sums x) {
+    sweep.for_entries(number, stretch, [](int, SweepTally& tally, std::uint32_t rank, Sums x) {
       tally.below = tally.below + x;
       tally.last_rank = rank;
     });
@@ -132,11 +132,11 @@ struct StartStretches {
     Level const& level = sweep.context.level;
     int const column = sweep.columns.begin + int(item / level.count), node = int(item % level.count);
     std::int64_t const first = sweep.first_stretch(column), end = sweep.first_stretch(column + 1);
-    Tally* const tallies = sweep.tallies + node;
+    SweepTally* const tallies = sweep.tallies + node;
     Sums below{0, 0};
     std::uint32_t last_rank = no_rank;
     for (std::int64_t number = first; number < end; ++number) {
-      Tally& tally = tallies[number * level.count];
+      SweepTally& tally = tallies[number * level.count];
       Sums const own = tally.below;
       std::uint32_t const own_last = tally.last_rank;
       tally.below = below;
@@ -168,14 +168,14 @@ struct SweepStretches {
     int const direction = rule.direction(sweep.entries.feature_of(stretch.column));
     Sums const* const totals = context.trees.sums + context.level.first;
     Bounds const* const bounds = context.trees.bounds + context.level.first;
-    auto const consider = [&](int node, Tally& tally, std::uint32_t rank, bool missing_goes_left) {
+    auto const consider = [&](int node, SweepTally& tally, std::uint32_t rank, bool missing_goes_left) {
       Sums const left = missing_goes_left ? tally.below + tally.missing : tally.below;
       Totals const l = in_real_units(left, units), r = in_real_units(totals[node] - left, units);
       double const score = rule.pair_score<Clips>(l, r, bounds[node], direction);
       if (score > tally.score && rule.permits(l.h, r.h, 1))
         tally = {tally.below, tally.missing, tally.last_rank, tally.last_rank, rank, missing_goes_left, score, left};
     };
-    sweep.for_entries(number, stretch, [&](int node, Tally& tally, std::uint32_t rank, Sums x) {
+    sweep.for_entries(number, stretch, [&](int node, SweepTally& tally, std::uint32_t rank, Sums x) {
       if (tally.last_rank < rank) {
         consider(node, tally, rank, false);
         if (!tally.missing.is_zero()) consider(node, tally, rank, true);
@@ -184,7 +184,7 @@ struct SweepStretches {
       tally.last_rank = rank;
     });
     for (int node = 0; stretch.is_last && node < context.level.count; ++node)
-      if (Tally& tally = sweep.tallies[number * context.level.count + node]; tally.last_rank != no_rank)
+      if (SweepTally& tally = sweep.tallies[number * context.level.count + node]; tally.last_rank != no_rank)
         consider(node, tally, no_rank, false);
   }
 };
@@ -199,7 +199,7 @@ struct ChooseExactSplit {
 
   template <class Team>
   KOKKOS_INLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
-    auto const tally = [&](std::int64_t number) -> Tally const& {
+    auto const tally = [&](std::int64_t number) -> SweepTally const& {
       return sweep.tallies[number * sweep.context.level.count + team.index()];
     };
     std::int64_t best = -1;
@@ -220,7 +220,7 @@ struct ChooseExactSplit {
     SplitChoice& choice = sweep.context.trees.choices[node];
     if (sweep.columns.begin == 0) choice = {no_score, -1, -1, 0, 0, 0, 0, 0};
     if (best < 0 || tally(best).score <= choice.score) return;
-    Tally const& found = tally(best);
+    SweepTally const& found = tally(best);
     int const column = sweep[best].column, feature = sweep.entries.feature_of(column);
     double threshold = infinity();
     if (found.right_rank != no_rank) {

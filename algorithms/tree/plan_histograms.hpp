@@ -44,29 +44,31 @@ struct HistogramWork {
 /// Cuts each histogram's rows into chunks, and clears the histograms that more than one team will add to.
 struct PlanHistograms {
   static constexpr int threads = 256;
-  using Scratch = char;
+  using Scratch = std::uint32_t;
   HistogramWork work;
   HistogramBatch batch;
   std::uint32_t chunk_rows;
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch&) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& first_chunk) const {
     int const in_batch = team.index() / work.window_count, window_index = team.index() % work.window_count;
     int const node = batch.built(work.trees, in_batch), histogram_slot = batch.first_histogram_slot + in_batch;
     if (node < 0) return;
     std::uint32_t const size = work.list ? work.trees.room(node, work.page).listed : std::uint32_t(work.bins.rows);
     bool const is_whole = size <= chunk_rows && work.trees.pages == 1;
     if (work.page == 0 && (!is_whole || work.bins.offsets)) clear(team, histogram_slot, work.windows[window_index]);
-    if (window_index > 0 || team.rank() > 0) return;
+    if (window_index > 0) return;
     std::uint32_t const begin = begin_of(node, size);
     KOKKOS_ASSERT(std::int64_t(begin) + size <= work.bins.rows);
-    place(node, histogram_slot, begin, size);
     std::uint32_t const count = is_whole ? 1 : divide_up(size, chunk_rows), rows = divide_up(size, max(count, 1U));
-    std::uint32_t const first = Kokkos::atomic_fetch_add(work.chunk_count, count);
     int const tree = work.trees.nodes[node].tree;
-    for (std::uint32_t c = 0; c < count; ++c)
-      work.chunks[first + c] = {histogram_slot, tree, begin + min(c * rows, size), begin + min((c + 1) * rows, size),
-                                is_whole};
+    if (team.rank() == 0) first_chunk = Kokkos::atomic_fetch_add(work.chunk_count, count);
+    if (team.rank() == Team::size - 1) place(node, histogram_slot, begin, size);
+    team.barrier();
+    team_for(team, 0U, count, [&](std::uint32_t c) {
+      work.chunks[first_chunk + c] = {histogram_slot, tree, begin + min(c * rows, size),
+                                      begin + min((c + 1) * rows, size), is_whole};
+    });
   }
 
   template <class Team>

@@ -141,15 +141,14 @@ struct ScanHistograms {
         h[j] += mine[bin].h[part.in_group + j] & mask;
       });
     };
-    if constexpr (Team::size > 1) {
-      for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
-      Sums const before = sums_before(team, scratch, part, {g[0], h[0]});
-      g[0] = before.g;
-      h[0] = before.h;
-    }
     bool const paired = search.batch.paired;
     BinSums* __restrict__ const other =
         paired ? search.histograms.of(nodes[search.batch.sibling(built)].histogram_slot, leaf_output, group) : nullptr;
+    if constexpr (Team::size > 1) {
+      for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
+      accumulate_from(sums_before(team, scratch, part, {g[0], h[0]}), part, mine, other);
+      return team.barrier();
+    }
     for (int bin = part.begin; bin < part.end; ++bin) {
       add_bin(bin);
       for_each_lane<Part<Team>::width>([&](int j) {
@@ -162,7 +161,32 @@ struct ScanHistograms {
           other[bin].h[part.in_group + j] -= h[j];
         });
     }
-    team.barrier();
+  }
+
+  /// A device thread loads a few bins before it stores any, or it would wait for each.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void accumulate_from(Sums sum, Part<Team> const& part, BinSums* mine,
+                                                          BinSums* other) {
+    constexpr int in_flight = TeamTuning<Team>::rows_in_flight;
+    for (int first = part.begin; first < part.end; first += in_flight) {
+      Sums own[in_flight], parent[in_flight];
+      KERMES_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        if (first + k >= part.end) break;
+        own[k] = mine[first + k][part.in_group];
+        if (other) parent[k] = other[first + k][part.in_group];
+      }
+      KERMES_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        if (first + k >= part.end) break;
+        if (first + k < part.bins[0]) sum = sum + own[k];
+        mine[first + k].g[part.in_group] = sum.g;
+        mine[first + k].h[part.in_group] = sum.h;
+        if (!other) continue;
+        other[first + k].g[part.in_group] = parent[k].g - sum.g;
+        other[first + k].h[part.in_group] = parent[k].h - sum.h;
+      }
+    }
   }
 
   /// The sums of the feature's earlier segments: first within runs of them, then over the runs.

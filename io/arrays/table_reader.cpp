@@ -67,7 +67,15 @@ class ArrayReader {
     table_.warnings = std::move(sources_.warnings);
     take_units(table_.schema.features, sources_.features, request_.known != nullptr);
     take_units(table_.schema.outputs, sources_.labels, request_.known != nullptr);
-    Span const own = own_share(request_.ranks.over_rows(), {0, sources_.rows});
+    Span piece{std::min(request_.start.rows, sources_.rows), sources_.rows};
+    if (request_.piece_bytes > 0) {
+      auto const row_bytes =
+          std::int64_t(sizeof(double) * (table_.schema.features.size() + table_.schema.outputs.size()));
+      piece.end = query_border(std::min(piece.end, piece.begin + request_.piece_bytes / row_bytes + 1));
+      if (piece.end < sources_.rows) table_.next.emplace();
+    }
+    Span const own = own_share(request_.ranks.over_rows(), piece);
+    piece_ = piece;
     rows_ = {query_border(own.begin), query_border(own.end)};
     checked_columns(rows_.size(), 0);
     table_.rows = rows_.size();
@@ -180,7 +188,7 @@ class ArrayReader {
 
   /// A border between ranks moves on to the end of the query that it meets.
   std::int64_t query_border(std::int64_t first) const {
-    if (first == 0 || first == sources_.rows) return first;
+    if (first == piece_.begin || first == piece_.end || first == sources_.rows) return first;
     if (sources_.group.empty()) return std::min(queries_.border(first), sources_.rows);
     std::int64_t border = sources_.rows;
     Identifier met;
@@ -197,7 +205,7 @@ class ArrayReader {
   TableRequest const& request_;
   std::optional<Catalogue> catalogue_;
   Sources sources_;
-  Span rows_;
+  Span piece_, rows_;
   DataTable table_;
   std::vector<Rounding> rounding_;
 };

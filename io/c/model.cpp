@@ -122,6 +122,7 @@ int64_t kermes_columns(kermes_model const* model, kermes_kind kind) {
     case KERMES_MARGIN: return model->model.margins();
     case KERMES_LEAF: return int64_t(model->model.trees.size());
     case KERMES_SHAP: return int64_t(model->model.margins()) * (kermes_features(model) + 1);
+    case KERMES_INTERACTIONS: return kermes_columns(model, KERMES_SHAP) * (kermes_features(model) + 1);
   }
   return 0;
 }

@@ -13,7 +13,7 @@ std::vector<std::string> words_in(std::string_view text) {
   std::vector<std::string> settings(1);
   int depth = 0;
   for (char const next : text) {
-    depth += int(next == '[' || next == '(') - int(next == ']' || next == ')');
+    depth += int(next == '[' || next == '(' || next == '{') - int(next == ']' || next == ')' || next == '}');
     if (depth == 0 && std::isspace(static_cast<unsigned char>(next)))
       settings.emplace_back();
     else
@@ -47,14 +47,40 @@ FeatureList features_of(kermes_data const& data, Model const* model) {
 
 enum class Labels { needed, unused };
 
-/// It fails on all ranks if on any.
 template <class Exec>
 Dataset<Exec> dataset_from(Exec const& exec, kermes_data const& data, Model const* model,
-                           Labels labels = Labels::needed) {
+                           Labels labels = Labels::needed);
+
+template <class Exec>
+Dataset<Exec> batches_from(Exec const& exec, kermes_data const& data, Model const* model, Labels labels) {
+  if (data.batches < 0 || data.batches > INT32_MAX)
+    fail("batches is ", data.batches, ", but must be from 0 to ", INT32_MAX);
+  for (kermes_array const* array : {&data.x, &data.y, &data.weights, &data.row_ids, &data.groups, &data.base_margins})
+    if (array->values || array->fields[0]) fail("with read_batch, all arrays come with each batch");
+  if (((data.features || data.categorical) && data.x.columns == 0) || (data.outputs && data.y.columns == 0))
+    fail("descriptions beside read_batch need x.columns, and those of outputs y.columns");
+  auto dataset = Dataset<Exec>::in_batches(int(data.batches), [exec, data, model, labels](int batch) {
+    auto const rows = std::make_unique<kermes_data>();
+    if (int const status = data.read_batch(data.context, batch, rows.get()))
+      fail("read_batch failed for batch ", batch, ", with the status ", status);
+    if (rows->x.memory != data.x.memory) fail("batch ", batch, " lies in another kind of memory than x.memory says");
+    rows->ranks = nullptr;
+    return dataset_from(exec, *rows, model, labels);
+  });
+  return dataset.set_features(features_of(data, model)).set_outputs(fields_from(data.outputs, data.y.columns));
+}
+
+/// It fails on all ranks if on any.
+template <class Exec>
+Dataset<Exec> dataset_from(Exec const& exec, kermes_data const& data, Model const* model, Labels labels) {
   Communicator const ranks = communicator_of(data.ranks);
   std::optional<Dataset<Exec>> dataset;
   ranks.together([&] {
     kermes_memory const memory = understood(data, "the kermes_data").x.memory;
+    if (data.read_batch) {
+      dataset = batches_from(exec, data, model, labels);
+      return;
+    }
     Matrix const x = matrix_from(data.x, "x", memory), y = matrix_from(data.y, "y", memory);
     if (!x.given()) fail("x is required");
     if (!y.given() && labels == Labels::needed) fail("x and y are required");

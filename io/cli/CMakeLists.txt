@@ -4,8 +4,8 @@ find_package(Threads REQUIRED)
 kermes_objects(cli LAYER io LINK CLI11::CLI11 HDF5::HDF5 nlohmann_json::nlohmann_json Threads::Threads
                     $<$<BOOL:${KERMES_MPI}>:MPI::MPI_C>
                SOURCES checkpoints.cpp commands.cpp destinations.cpp graphviz.cpp hdf5_predictions.cpp inspect.cpp
-                       main.cpp options.cpp output.cpp predict.cpp progress.cpp remembered.cpp report.cpp
-                       stop_signals.cpp train.cpp validity.cpp world.cpp)
+                       main.cpp options.cpp output.cpp predict.cpp progress.cpp reading.cpp remembered.cpp
+                       report.cpp stop_signals.cpp train.cpp validity.cpp world.cpp)
 kermes_objects(cli_engine LAYER io KOKKOS SOURCES engine.cpp)
 # The time goes into the library; optimising the rest would only lengthen the build.
 target_compile_options(kermes_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
 
 #include <algorithm>
-#include <iostream>
 #include <kermes/io.hpp>
 
 #include "cli/destinations.hpp"
@@ -15,45 +14,43 @@
 namespace kermes::cli {
 
 using detail::fail;
-using detail::Labels;
-
-detail::Schema schema_of(Model const& model) {
-  detail::Schema schema{model.features, model.outputs, model.classes};
-  schema.label_first = model.lightgbm_inputs;
-  return schema;
-}
 
 namespace {
 
-/// A model that is smooth already asks for doubles by its features.
-bool is_smooth(Options const& options) {
-  return std::any_of(options.settings.begin(), options.settings.end(),
-                     [](auto const& setting) { return setting.first == "booster" && setting.second == "smooth"; });
+/// Boosted trees leave only the margins of each piece, which the metrics then start from.
+std::vector<Score> evaluate(Model model, LabelledReader const& rows, std::vector<std::string> const& metrics,
+                            Engine const& engine, Report& report) {
+  std::vector<detail::DataTable> pieces;
+  std::optional<jobs::Packed> packed;
+  std::int64_t count = 0;
+  bool const streams = !model.is_smooth() && engine.ranks().over_columns().size() == 1;
+  auto const reduce = [&](detail::DataTable& piece) {
+    if (!packed) packed = engine.pack(model, {0, model.rounds()});
+    piece.base_margins = engine.predict(*packed, "margin", piece);
+    piece.x = {};
+    piece.x_offsets = {};
+    piece.x_indices = {};
+  };
+  rows.reader.stream(rows.options.data, streams ? Reader::piece_bytes : 0, [&](detail::DataTable piece) {
+    count += piece.all_rows;
+    if (streams && (piece.next || !pieces.empty())) {
+      if (pieces.size() == 1 && pieces[0].x) reduce(pieces[0]);
+      reduce(piece);
+    }
+    pieces.push_back(std::move(piece));
+  });
+  report.finish_reading(count);
+  if (packed) model = first_rounds(std::move(model), 0);
+  return engine.evaluate(model, pieces, metrics);
 }
 
 }  // namespace
 
-detail::DataTable read_rows(std::string const& path, Labels labels, bool ranking, detail::Schema const* known,
-                            Options const& options, Engine const& engine) {
-  detail::DataTable table;
-  try {
-    table = detail::read_table(path, {options.columns, options.text, labels, known, engine.ranks(), engine.workers(),
-                                      ranking, is_smooth(options)});
-  } catch (Error const& error) {
-    fail(error.what(), remembered_hint(options, error.what()));
-  }
-  if (!options.quiet && engine.ranks().rank() == 0)
-    for (std::string const& warning : table.warnings)
-      std::cerr << "kermes: warning: " << path << ": " << warning << '\n';
-  return table;
-}
-
-detail::DataTable read_labelled_rows(Model& model, Options const& typed, Engine const& engine) {
-  Options const options = with_remembered(typed, model);
+LabelledReader::LabelledReader(Model& model, Options const& typed, Engine const& engine)
+    : options(with_remembered(typed, model)),
+      known(schema_of(model)),
+      reader(options, engine, detail::labels_of(model), detail::is_ranking(model.objective), &known) {
   add_missing_values(options, model.missing_values);
-  detail::Schema const known = schema_of(model);
-  return read_rows(options.data, detail::labels_of(model), detail::is_ranking(model.objective), &known, options,
-                   engine);
 }
 
 void require_no_parameters(Options const& options, char const* command) {
@@ -99,13 +96,12 @@ void eval(Options const& typed, Engine const& engine) {
   require_report_destination(typed, ranks);
   Report report(engine);
   Model model = with_chosen_rounds(load(typed.model, ranks), typed);
-  detail::DataTable const rows = read_labelled_rows(model, typed, engine);
+  LabelledReader const rows(model, typed, engine);
   for (auto const& [name, value] : recorded(given)) model.parameters[name] = value;  // such as ndcg_exp_gain
-  report.finish_reading(rows);
 
   std::string lines;
-  for (Measure const& measure : engine.evaluate(model, rows, given.eval_metric))
-    lines += measure.metric + ' ' + detail::shortest_text(measure.value) + '\n';
+  for (Score const& score : evaluate(model, rows, given.eval_metric, engine, report))
+    lines += score.metric + ' ' + detail::shortest_text(score.value) + '\n';
   report.finish_work("eval_s");
   write_all("", lines, ranks);
   report.write(typed.report, model);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cli/engine.hpp"
-#include "cli/options.hpp"
+#include "cli/reading.hpp"
 
 namespace kermes::cli {
 
@@ -15,16 +14,17 @@ void inspect(Options const& options);
 
 // What several commands share.
 
-detail::Schema schema_of(Model const& model);
+/// What reads a model's rows with their labels, by the flags that it remembers. It gains the markers that are given.
+struct LabelledReader {
+  LabelledReader(Model& model, Options const& typed, Engine const& engine);
+  LabelledReader(LabelledReader const&) = delete;
+  LabelledReader& operator=(LabelledReader const&) = delete;
+  ~LabelledReader() = default;
 
-/// How an objective's labels are read.
-
-/// Reads this rank's share, and prints any warnings.
-detail::DataTable read_rows(std::string const& path, detail::Labels labels, bool ranking, detail::Schema const* known,
-                            Options const& options, Engine const& engine);
-
-/// The same for a model's rows with their labels, by the flags that it remembers. It gains the markers that are given.
-detail::DataTable read_labelled_rows(Model& model, Options const& typed, Engine const& engine);
+  Options const options;
+  detail::Schema const known;
+  Reader const reader;
+};
 
 /// For a command that trains and scores nothing.
 void require_no_parameters(Options const& options, char const* command);

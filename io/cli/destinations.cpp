@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "formats/model_path.hpp"
 #include "parameters/number_text.hpp"
+#include "table/patterns.hpp"
 #include "table/table.hpp"
 
 namespace kermes::cli {
@@ -28,6 +29,11 @@ bool is_same_file(std::string const& a, std::string const& b) {
 ModelPath place_of_input(std::string const& input) {
   auto const [file, group] = detail::file_and_group(input);
   return ModelPath(group.empty() ? file : file + ":/" + group);
+}
+
+/// Reading reports a pattern that matches nothing, and an output's name is none.
+bool has_matches(std::string const& input) try { return !detail::files_of(input).empty(); } catch (Error const&) {
+  return false;
 }
 
 bool is_binary_ending(std::string const& ending) {
@@ -90,7 +96,11 @@ void require_apart(std::string const& path, std::vector<std::string> const& inpu
     std::error_code unused;
     if (path.empty() || ranks.rank() != 0 || fs::is_other(path, unused)) return;
     ModelPath const output(path);
-    for (std::string const& input : inputs) {
+    std::vector<std::string> files;
+    for (std::string const& input : inputs)
+      for (std::string const& file : has_matches(input) ? detail::files_of(input) : std::vector{input})
+        files.push_back(file);
+    for (std::string const& input : files) {
       if (input.empty()) continue;
       for (char const* const beside : {".query", ".group"})
         if (is_same_file(input + beside, path))

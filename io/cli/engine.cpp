@@ -25,6 +25,8 @@ jobs::Array dense(Block const& block) {
 }
 
 jobs::Array features_of(DataTable const& table) {
+  static float const unread = 0;
+  if (!table.x) return {strided_matrix(&unread, table.rows, table.own_features.size(), 0, 0)};
   if (!table.x_offsets) return dense(table.x);
   Matrix matrix = sparse_matrix(table.x_offsets.data<std::int64_t>(), table.x_indices.data<std::int32_t>(),
                                 table.x.data<float>(), table.rows, table.own_features.size());
@@ -46,6 +48,32 @@ jobs::Rows rows_of(DataTable const& table, Communicator const& ranks) {
             table.schema.classes,
             ranks};
   });
+  return rows;
+}
+
+/// Halves what the library keeps of a batch, where that changes no value.
+void narrow_if_exact(Block& block) {
+  if (!block) return;
+  Block narrow(Number::float32, block.rows(), block.columns());
+  for (std::int64_t i = 0; i < block.rows() * block.columns(); ++i) {
+    narrow.set(i, block.get(i));
+    if (narrow.get(i) != block.get(i)) return;
+  }
+  block = std::move(narrow);
+}
+
+jobs::Rows rows_of(Data const& data, Communicator const& ranks) {
+  jobs::Rows rows = rows_of(data.table, ranks);
+  if (!data.pieces) return rows;
+  rows.batches = data.pieces->count();
+  rows.read_batch = [pieces = data.pieces](int piece) {
+    auto const table = std::make_shared<DataTable>(pieces->read(piece));
+    narrow_if_exact(table->y);
+    narrow_if_exact(table->weights);
+    jobs::Rows batch = rows_of(*table, {});
+    batch.owner = table;
+    return batch;
+  };
   return rows;
 }
 
@@ -90,18 +118,23 @@ Model Engine::train(TrainingJob const& job) const {
   training.rows = rows_of(job.rows, ranks_);
   for (auto const& [name, table] : job.validation) training.validation.emplace_back(name, rows_of(table, ranks_));
   training.from = job.from;
-  training.after_round = [&](jobs::Trainer const& trainer, std::vector<Measure> const& measures) {
-    return job.after_round({trainer.rounds(), measures, [&]() -> Model const& { return trainer.model(); }});
+  training.after_round = [&](jobs::Trainer const& trainer, std::vector<Score> const& scores) {
+    return job.after_round({trainer.rounds(), scores, [&]() -> Model const& { return trainer.model(); }});
   };
   return jobs::train(default_space, training);
 }
 
-std::vector<Measure> Engine::evaluate(Model const& model, DataTable const& rows,
-                                      std::vector<std::string> const& metrics) const {
-  return jobs::evaluate(default_space, model, rows_of(rows, ranks_), metrics);
+std::vector<Score> Engine::evaluate(Model const& model, std::vector<DataTable> const& pieces,
+                                    std::vector<std::string> const& metrics) const {
+  jobs::Rows rows = rows_of(pieces[0], ranks_);
+  if (pieces.size() > 1) {
+    rows.batches = int(pieces.size());
+    rows.read_batch = [&](int piece) { return rows_of(pieces[piece], {}); };
+  }
+  return jobs::evaluate(default_space, model, rows, metrics);
 }
 
-Validity Engine::fit_validity(Model const& model, DataTable const& rows, std::optional<double> false_alarms) const {
+Validity Engine::fit_validity(Model const& model, Data const& rows, std::optional<double> false_alarms) const {
   return jobs::fit_validity(default_space, model, rows_of(rows, ranks_), false_alarms);
 }
 
@@ -116,17 +149,21 @@ Block Engine::check(Model const& model, DataTable const& rows) const {
   return out;
 }
 
-Block Engine::predict(Model const& model, detail::Span rounds, std::string const& kind, DataTable const& rows) const {
+jobs::Packed Engine::pack(Model const& model, detail::Span rounds) const {
   std::optional<jobs::Packed> packed;
+  ranks_.together([&] { packed.emplace(default_space.on_device, model, rounds); });
+  return std::move(packed).value();
+}
+
+Block Engine::predict(jobs::Packed const& packed, std::string const& kind, DataTable const& rows) const {
   jobs::Array x;
   Block out;
   ranks_.together([&] {
-    packed.emplace(default_space.on_device, model, rounds);
     x = features_of(rows);
-    out = Block(packed->type(kind), rows.rows, packed->columns(kind));
+    out = Block(packed.type(kind), rows.rows, packed.columns(kind));
   });
   ranks_.over_rows().together([&] {
-    packed->predict(default_space, kind, x, dense(rows.base_margins), results_in(out), ranks_.over_columns());
+    packed.predict(default_space, kind, x, dense(rows.base_margins), results_in(out), ranks_.over_columns());
   });
   return out;
 }

@@ -1,23 +1,27 @@
 #pragma once
 
 #include "jobs/jobs.hpp"
-#include "table/table.hpp"
+#include "table/pieces.hpp"
 
 namespace kermes::cli {
-
-using jobs::Measure;
 
 /// A finished round, as the command sees it.
 struct Round {
   int rounds = 0;  // with those of the model that it went on from
-  std::vector<Measure> measures;
+  std::vector<Score> scores;
   std::function<Model const&()> model;
+};
+
+/// This rank's rows. If they come in pieces, the table has only their schema and counts.
+struct Data {
+  detail::DataTable table;
+  std::shared_ptr<detail::Pieces const> pieces;
 };
 
 struct TrainingJob {
   Parameters parameters;
-  detail::DataTable rows;
-  std::vector<std::pair<std::string, detail::DataTable>> validation;
+  Data rows;
+  std::vector<std::pair<std::string, Data>> validation;
   std::optional<Model> from;
   /// Returning false ends the training.
   std::function<bool(Round const&)> after_round;
@@ -37,12 +41,12 @@ class Engine {
   detail::Workers workers() const;
 
   Model train(TrainingJob const& job) const;
-  std::vector<Measure> evaluate(Model const& model, detail::DataTable const& rows,
-                                std::vector<std::string> const& metrics) const;
-  /// `kind` is value, margin, leaf, shap, jacobian or error.
-  detail::Block predict(Model const& model, detail::Span rounds, std::string const& kind,
-                        detail::DataTable const& rows) const;
-  Validity fit_validity(Model const& model, detail::DataTable const& rows, std::optional<double> false_alarms) const;
+  /// Pieces without features need a model without trees.
+  std::vector<Score> evaluate(Model const& model, std::vector<detail::DataTable> const& pieces,
+                              std::vector<std::string> const& metrics) const;
+  jobs::Packed pack(Model const& model, detail::Span rounds) const;
+  detail::Block predict(jobs::Packed const& packed, std::string const& kind, detail::DataTable const& rows) const;
+  Validity fit_validity(Model const& model, Data const& rows, std::optional<double> false_alarms) const;
   /// For each row, whether the model's validity check accepts it, and its score.
   detail::Block check(Model const& model, detail::DataTable const& rows) const;
 

@@ -1,5 +1,7 @@
 #include "cli/hdf5_predictions.hpp"
 
+#include <fstream>
+
 #include "cli/output.hpp"
 #include "formats/model_path.hpp"
 #include "hdf5/columns.hpp"
@@ -14,6 +16,7 @@ using detail::ModelPath;
 namespace fs = std::filesystem;
 namespace h5 = detail::h5;
 
+constexpr std::size_t bytes_in_memory = 16 << 20;
 constexpr char const* usual_name = "predictions";
 constexpr char const* kind_attribute = "kermes_prediction";
 
@@ -67,13 +70,27 @@ void write_dataset(Predictions const& predictions, hid_t file, std::string const
   std::string const action = "write " + name;
   bool const replaces = holds_predictions_at(file, name), is_float = predictions.type == detail::Number::float32;
   auto const columns = hsize_t(predictions.columns);
-  hsize_t const shape[] = {predictions.bytes.size() / (is_float ? 4 : 8) / std::max<hsize_t>(columns, 1), columns};
+  hsize_t const row_bytes = (is_float ? 4 : 8) * std::max<hsize_t>(columns, 1);
+  hsize_t const shape[] = {(predictions.earlier_bytes + predictions.bytes.size()) / row_bytes, columns};
   hid_t const type = is_float ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   hid_t const stored = predictions.kind == "leaf" ? H5T_STD_I32LE : is_float ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
   h5::Handle const space(H5Screate_simple(columns == 1 ? 1 : 2, shape, nullptr), action);
   h5::Handle const dataset(H5Dcreate_anon(file, stored, space, h5::timeless(H5P_DATASET_CREATE), H5P_DEFAULT), action);
-  if (!predictions.bytes.empty())
-    h5::check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, predictions.bytes.data()), action);
+  hsize_t start[] = {0, 0};
+  auto const write_rows = [&](std::string const& bytes) {
+    hsize_t const count[] = {bytes.size() / row_bytes, columns};
+    h5::check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start, nullptr, count, nullptr), action);
+    h5::Handle const given(H5Screate_simple(columns == 1 ? 1 : 2, count, nullptr), action);
+    h5::check(H5Dwrite(dataset, type, given, space, H5P_DEFAULT, bytes.data()), action);
+    start[0] += count[0];
+  };
+  std::ifstream earlier(predictions.earlier ? predictions.earlier->temporary() : "", std::ios::binary);
+  for (std::string bytes; start[0] * row_bytes < predictions.earlier_bytes; write_rows(bytes)) {
+    bytes.resize(
+        std::min((bytes_in_memory / row_bytes + 1) * row_bytes, predictions.earlier_bytes - start[0] * row_bytes));
+    if (!earlier.read(bytes.data(), std::streamsize(bytes.size()))) fail("its temporary file cannot be read");
+  }
+  if (!predictions.bytes.empty()) write_rows(predictions.bytes);
 
   h5::ColumnWriter const attributes(dataset);
   attributes.attribute(kind_attribute, predictions.kind);
@@ -103,17 +120,33 @@ void naming_errors(std::string const& path, Work const& work) try {
 
 void require_hdf5_destination(std::string const& path) { naming_errors(path, check); }
 
+void append(Predictions& predictions, std::string const& bytes, std::string const& path) {
+  predictions.bytes += bytes;
+  std::error_code absent;
+  std::string const file = ModelPath(path).file;
+  if (predictions.bytes.size() < bytes_in_memory || fs::is_other(file, absent)) return;
+  if (!predictions.earlier) predictions.earlier.emplace(file);
+  predictions.earlier->write(predictions.bytes);
+  predictions.earlier_bytes += std::exchange(predictions.bytes, {}).size();
+}
+
 void write_hdf5(Predictions const& predictions, std::string const& path) {
   naming_errors(path, [&](ModelPath const& place) {
     check(place);
     std::string const name = place.group.empty() ? usual_name : place.group;
-    if (place.group.empty() || !has_content(place.file))
-      return detail::write_file(place.file,
-                                h5::file_image([&](hid_t file) { write_dataset(predictions, file, name); }));
-    // HDF5 cannot undo a write that fails half way.
-    std::size_t const max_metadata = (1 << 17) + 512 * predictions.classes.size();
-    detail::require_room_to_grow(place.file, predictions.bytes.size() + max_metadata);
-    write_dataset(predictions, h5::open_for_update(place.file), name);
+    auto const write = [&](hid_t file) { write_dataset(predictions, file, name); };
+    auto const add_to = [&](std::string const& file, auto const& open) {
+      // HDF5 cannot undo a write that fails half way.
+      std::size_t const max_metadata = (1 << 17) + 512 * predictions.classes.size();
+      detail::require_room_to_grow(file, predictions.earlier_bytes + predictions.bytes.size() + max_metadata);
+      write(open(file));
+    };
+    if (!place.group.empty() && has_content(place.file)) return add_to(place.file, h5::open_for_update);
+    if (!predictions.earlier) return detail::write_file(place.file, h5::file_image(write));
+    detail::AtomicFile file(place.file);
+    file.write(h5::file_image([](hid_t) {}));
+    add_to(file.temporary(), h5::open_own_for_update);
+    file.commit();
   });
 }
 

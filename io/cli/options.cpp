@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/remembered.hpp"
 #include "parameters/nearest_name.hpp"
@@ -113,7 +114,7 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   auto const add = [&](char const* name, Command command, char const* help) -> CLI::App& {
     return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
   };
-  char const* const data = "Delimited text, LibSVM, NetCDF, or FILE.h5:/group";
+  char const* const data = "Delimited text, LibSVM, NetCDF, or FILE.h5:/group; for many files, a pattern in quotes";
   char const* const model = "Kermes's .h5, XGBoost's .json or .ubj, or LightGBM's .txt";
 
   CLI::App& train = add("train", Command::train, "Train a model");
@@ -125,7 +126,8 @@ void add_commands(CLI::App& app, Options& options, Words& words) {
   CLI::App& predict = add("predict", Command::predict, "Print a line of predictions for each row");
   add_path(predict, "MODEL", options.model, model);
   add_path(predict, "DATA", options.data, data);
-  add_choice(predict, "--kind", options.kind, {"value", "margin", "leaf", "shap", "jacobian", "error", "validity"},
+  add_choice(predict, "--kind", options.kind,
+             {"value", "margin", "leaf", "shap", "interactions", "jacobian", "error", "validity"},
              "What to print (default: value)");
   add_text(predict, "--out", options.out, "FILE", "Write text here, or HDF5 to FILE.h5 or FILE.h5:/name");
   add_rounds(predict, options);
@@ -200,7 +202,12 @@ void take_settings(std::vector<std::string> const& words, Options& options) {
     throw UsageError("'" + options.model + "' stands where MODEL should: kermes train DATA MODEL [name=value ...]");
   for (std::string const& word : words) {
     std::size_t const equals = word.find('=');
-    if (equals == std::string::npos) throw UsageError("'" + word + "' is neither a flag nor of the form name=value");
+    std::error_code unused;
+    if (equals == std::string::npos)
+      throw UsageError(text("'", word, "' is neither a flag nor of the form name=value",
+                            std::filesystem::exists(word, unused) || std::filesystem::exists(options.model, unused)
+                                ? "; for many files, put a pattern in quotes, such as 'plot_*.h5'"
+                                : ""));
     auto const& [name, value] = options.settings.emplace_back(word.substr(0, equals), word.substr(equals + 1));
     if (name == "missing") take_missing(value, options);
     if (name != "nthread" && name != "n_jobs") continue;

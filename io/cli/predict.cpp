@@ -91,15 +91,16 @@ void gather_in_row_order(Block const& values, Communicator const& ranks, std::fu
   }
 }
 
-void write_as_text(Block const& values, Model const& model, Options const& options, Engine const& engine) {
+void write_as_text(Block const& values, Model const& model, Options const& options, Engine const& engine,
+                   std::optional<Sink>& sink) {
   Communicator const& ranks = engine.ranks();
   Formatter const formatter(values, model, options.kind);
-  std::optional<Sink> sink;
-  on_first(ranks, [&] { sink.emplace(options.out); });
+  on_first(ranks, [&] {
+    if (!sink) sink.emplace(options.out);
+  });
   gather_in_row_order(
       values, ranks, [&](Span rows) { return format_in_parallel(formatter, rows, engine.workers()); },
       [&](std::string const& lines) { sink->write(lines); });
-  on_first(ranks, [&] { sink->commit(); });
 }
 
 /// Puts each class's label in the place of its number, if all labels are numbers.
@@ -120,8 +121,8 @@ std::string common_unit(std::vector<Field> const& outputs) {
   return outputs.empty() || std::any_of(outputs.begin(), outputs.end(), differs) ? "" : outputs[0].unit;
 }
 
-void write_as_hdf5(Block values, Model const& model, Options const& options, Communicator const& ranks) {
-  Predictions all;
+void add_to_hdf5(Block values, Model const& model, Options const& options, Communicator const& ranks,
+                 Predictions& all) {
   all.kind = options.kind;
   if (predicts_classes(model, all.kind) && !replace_by_labels(values, model.classes)) all.classes = model.classes;
   if (all.kind == "value" || all.kind == "error") all.unit = common_unit(model.outputs);
@@ -131,8 +132,7 @@ void write_as_hdf5(Block values, Model const& model, Options const& options, Com
   gather_in_row_order(
       values, ranks,
       [&](Span rows) { return std::string(values.data<char>() + rows.begin * row_bytes, rows.size() * row_bytes); },
-      [&](std::string const& bytes) { all.bytes += bytes; });
-  on_first(ranks, [&] { write_hdf5(all, options.out); });
+      [&](std::string const& bytes) { append(all, bytes, options.out); });
 }
 
 }  // namespace
@@ -156,16 +156,32 @@ void predict(Options const& typed, Engine const& engine) {
   add_missing_values(options, model.missing_values);
   Span const rounds = chosen_rounds(model, options);
   detail::Schema const known = schema_of(model);
-  detail::DataTable const rows = read_rows(options.data, detail::Labels::unused, false, &known, options, engine);
-  report.finish_reading(rows);
+  std::optional<jobs::Packed> packed;
+  if (options.kind != "validity") packed = engine.pack(model, rounds);
+  // Where a row has more results than features, they set the size of a piece.
+  auto const features = std::int64_t(model.features.size());
+  std::int64_t const bytes =
+      Reader::piece_bytes * features / std::max(features, packed ? packed->columns(options.kind) : 0);
 
-  Block values =
-      options.kind == "validity" ? engine.check(model, rows) : engine.predict(model, rounds, options.kind, rows);
+  std::optional<Sink> sink;
+  Predictions all;
+  std::int64_t count = 0;
+  double seconds = 0;
+  Reader(options, engine, detail::Labels::unused, false, &known)
+      .stream(options.data, std::max<std::int64_t>(bytes, 1 << 16), [&](detail::DataTable const& rows) {
+        Stopwatch const clock;
+        Block values = packed ? engine.predict(*packed, options.kind, rows) : engine.check(model, rows);
+        seconds += clock.seconds();
+        count += rows.all_rows;
+        if (as_hdf5)
+          add_to_hdf5(std::move(values), model, options, ranks, all);
+        else
+          write_as_text(values, model, options, engine, sink);
+      });
+  report.finish_reading(count);
+  report.count_as_work(seconds);
   report.finish_work("predict_s");
-  if (as_hdf5)
-    write_as_hdf5(std::move(values), model, options, ranks);
-  else
-    write_as_text(values, model, options, engine);
+  on_first(ranks, [&] { as_hdf5 ? write_hdf5(all, options.out) : sink->commit(); });
   report.write(options.report, model);
 }
 

@@ -43,8 +43,7 @@ Progress::Progress(Options const& options, Communicator const& ranks, detail::Sp
 void Progress::update(Round const& round) {
   if (silent_) return;
   std::string& scores = scores_.emplace_back();
-  for (Measure const& measure : round.measures)
-    scores += text("  ", measure.set, ' ', measure.metric, ' ', measure.value);
+  for (Score const& score : round.scores) scores += text("  ", score.set, ' ', score.metric, ' ', score.value);
   double const now = clock_.seconds();
   bool const first = scores_.size() == 1;
   if (first) first_round_seconds_ = now;

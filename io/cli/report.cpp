@@ -22,15 +22,15 @@ std::int64_t peak_bytes() {
 
 }  // namespace
 
-void Report::finish_reading(detail::DataTable const& rows) {
-  rows_ = rows.all_rows;
+void Report::finish_reading(std::int64_t rows) {
+  rows_ = rows;
   read_peak_bytes_ = peak_bytes();
   traffic_ = engine_.ranks().traffic();
   read_seconds_ = clock_.seconds();
 }
 
-void Report::add_scores(std::vector<Measure> const& measures) {
-  for (Measure const& measure : measures) scores_[measure.set][measure.metric].push_back(measure.value);
+void Report::add_scores(std::vector<Score> const& scores) {
+  for (Score const& score : scores) scores_[score.set][score.metric].push_back(score.value);
 }
 
 void Report::finish_work(std::string name) {

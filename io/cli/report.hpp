@@ -19,8 +19,10 @@ class Report {
  public:
   explicit Report(Engine const& engine) : engine_(engine) {}
 
-  void finish_reading(detail::DataTable const& rows);
-  void add_scores(std::vector<Measure> const& measures);
+  void finish_reading(std::int64_t rows);
+  /// Where the two take turns: moves that time from the reading to the work.
+  void count_as_work(double seconds) { read_seconds_ -= seconds; }
+  void add_scores(std::vector<Score> const& scores);
   /// `name` is the key for its seconds.
   void finish_work(std::string name);
   /// It is collective, and does nothing without a path.

@@ -36,21 +36,23 @@ Parameters parameters_for(Options const& options, std::optional<Model> const& fr
   return parameters;
 }
 
-void read_training_rows(TrainingJob& job, Options const& options, Engine const& engine) {
+/// `known` gets what the model to go on from fixes, and must outlive the job.
+void read_training_rows(TrainingJob& job, detail::Schema& known, Options const& options, Engine const& engine) {
   Parameters& parameters = job.parameters;
   detail::Labels const labels = detail::labels_of(parameters.objective, parameters.num_class);
-  detail::Schema const known = job.from ? schema_of(*job.from) : detail::Schema();
+  if (job.from) known = schema_of(*job.from);
   bool const ranking = detail::is_ranking(parameters.objective);
-  job.rows = read_rows(options.data, labels, ranking, job.from ? &known : nullptr, options, engine);
+  job.rows = Reader(options, engine, labels, ranking, job.from ? &known : nullptr)
+                 .read(options.data, parameters.max_memory_mib);
 
   try {
-    detail::adopt_class_count(parameters, job.rows);
+    detail::adopt_class_count(parameters, job.rows.table);
   } catch (Error const& error) {
     fail(options.data, ": ", error.what());
   }
   for (std::string const& path : options.valid) {
     std::string const name = options.valid.size() > 1 ? path : "valid";
-    job.validation.emplace_back(name, read_rows(path, labels, ranking, &job.rows.schema, options, engine));
+    job.validation.emplace_back(name, Reader(options, engine, labels, ranking, &job.rows.table.schema).read(path));
   }
 }
 
@@ -82,17 +84,18 @@ int train(Options const& typed, Engine const& engine) {
   Communicator const& ranks = engine.ranks();
   require_destinations(typed, ranks);
   Report report(engine);
+  detail::Schema known;
   TrainingJob job;
   if (!typed.from.empty()) job.from = load(typed.from, ranks);
   Options const options = job.from ? with_remembered(typed, *job.from) : typed;
   ranks.together([&] { job.parameters = parameters_for(options, job.from); });
-  read_training_rows(job, options, engine);
-  report.finish_reading(job.rows);
+  read_training_rows(job, known, options, engine);
+  report.finish_reading(job.rows.table.all_rows);
   require_exportable(job, options, engine);
 
   Checkpoints checkpoints(options.model, ranks, [&](Model& model) {
     if (!options.model_note.empty()) model.note = options.model_note;
-    model.data_options = data_options(options, job.rows.schema, model);
+    model.data_options = data_options(options, job.rows.table.schema, model);
   });
   std::int64_t const earlier = job.from ? job.from->rounds() : 0;
   detail::Span const rounds{earlier, earlier + job.parameters.num_round};
@@ -101,7 +104,7 @@ int train(Options const& typed, Engine const& engine) {
   job.after_round = [&](Round const& round) {
     checkpoints.follow(round);
     progress.update(round);
-    report.add_scores(round.measures);
+    report.add_scores(round.scores);
     if (options.checkpoint_every > 0 && round.rounds % options.checkpoint_every == 0) checkpoints.save(round);
     if (round.rounds < rounds.end) stopped_by = StopSignals::received();
     return stopped_by == 0;

@@ -18,8 +18,9 @@ void fit_validity(Options const& typed, Engine const& engine) {
   require_savable(model, typed.out, ranks);
 
   Model reader = model;  // the flags of this run are not the model's to keep
-  detail::DataTable const rows = read_labelled_rows(reader, typed, engine);
-  report.finish_reading(rows);
+  LabelledReader const labelled(reader, typed, engine);
+  Data const rows = labelled.reader.read(typed.data);
+  report.finish_reading(rows.table.all_rows);
   model.validity = engine.fit_validity(reader, rows, typed.false_alarms);
   report.finish_work("fit_s");
   save(model, typed.out, ranks);

@@ -104,10 +104,12 @@ void require_room_to_grow(std::string const& path, std::size_t bytes) {
   ::getrlimit(RLIMIT_FSIZE, &limit);
   require(fs::file_size(path) + bytes <= limit.rlim_cur, path, EFBIG);
   // Only writing finds a quota.
-  if (::access(folder_of(target_of(path)).c_str(), W_OK) == 0)
-    AtomicFile(path).write(std::string(bytes, '\1'));
-  else
-    require(bytes <= fs::space(path).available, path, ENOSPC);
+  if (::access(folder_of(target_of(path)).c_str(), W_OK) != 0)
+    return require(bytes <= fs::space(path).available, path, ENOSPC);
+  AtomicFile trial(path);
+  std::string const block(1 << 20, '\1');
+  for (std::size_t done = 0; done < bytes; done += block.size())
+    trial.write(std::string_view(block).substr(0, bytes - done));
 }
 
 void write_file(std::string const& path, std::string_view bytes) {

@@ -25,6 +25,8 @@ class AtomicFile {
   /// Appends, unbuffered.
   void write(std::string_view bytes);
   void commit();
+  /// Where the bytes lie until then; empty if the path is written directly.
+  std::string const& temporary() const { return temporary_; }
 
  private:
   std::string path_;

@@ -33,6 +33,7 @@ module kermes
   public :: kermes_features, kermes_rounds, kermes_columns, kermes_is_smooth, kermes_has_validity
   public :: kermes_predict, kermes_predict_row, kermes_invert_row, kermes_fit_validity, kermes_check, kermes_check_row
   public :: kermes_value, kermes_margin, kermes_leaf, kermes_shap, kermes_jacobian, kermes_error_bound
+  public :: kermes_interactions, kermes_batch, kermes_batch_reader
   public :: kermes_tolerance, kermes_tabulate, kermes_tabulation, kermes_function
   public :: kermes_surrogate, kermes_create, kermes_offer, kermes_learn, kermes_checkpoint, kermes_restore
   public :: kermes_surrogate_report, kermes_get_report, kermes_buffer, kermes_samples, kermes_clear

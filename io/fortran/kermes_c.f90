@@ -6,6 +6,7 @@ module kermes_c
   enum, bind(c)
     enumerator :: type_double = 0, type_float, type_int32, type_int64
     enumerator :: kermes_value = 0, kermes_margin, kermes_leaf, kermes_shap, kermes_jacobian, kermes_error_bound
+    enumerator :: kermes_interactions
     enumerator :: kermes_no_transform = 0, kermes_log, kermes_asinh
   end enum
   integer, parameter :: most_fields = 128
@@ -29,7 +30,9 @@ module kermes_c
     type(kermes_array) :: x = kermes_array(), y = kermes_array(), weights = kermes_array()
     type(kermes_array) :: row_ids = kermes_array(), groups = kermes_array(), base_margins = kermes_array()
     type(c_ptr) :: categorical = c_null_ptr, ranks = c_null_ptr, features = c_null_ptr, outputs = c_null_ptr
-    integer(c_int64_t) :: reserved(16) = 0
+    type(c_funptr) :: read_batch = c_null_funptr
+    type(c_ptr) :: context = c_null_ptr
+    integer(c_int64_t) :: batches = 0, reserved(13) = 0
   end type
 
   type, bind(c) :: c_validity_options

@@ -3,8 +3,28 @@ module kermes_training
   use kermes_models
   implicit none
 
+  ! Some of the rows. Only x and y are required.
+  type :: kermes_batch
+    type(kermes_array) :: x = kermes_array(), y = kermes_array(), weights = kermes_array()
+    type(kermes_array) :: row_ids = kermes_array(), groups = kermes_array(), base_margins = kermes_array()
+  end type
+
+  abstract interface
+    ! Gives a batch, from 1, in host arrays that hold until the next call. Each is asked for several times.
+    subroutine kermes_batch_reader(batch, rows, stat)
+      import
+      integer, intent(in) :: batch
+      type(kermes_batch), intent(inout) :: rows
+      integer, intent(inout) :: stat
+    end subroutine
+  end interface
+
+  type :: batch_source
+    procedure(kermes_batch_reader), pointer, nopass :: read => null()
+  end type
+
   interface kermes_train
-    module procedure train_arrays
+    module procedure train_arrays, train_batches
   end interface
   interface kermes_refit
     module procedure refit_arrays
@@ -47,6 +67,57 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(kermes_field), intent(in), optional :: features(:), outputs(:)
+    call train_data(model, data_of(x, y, weights, row_ids, groups, base_margins), parameters, categorical, valid_x, &
+                    valid_y, resume, comm, stat, errmsg, features, outputs)
+  end subroutine
+
+  integer(c_int) function call_reader(context, batch, data) bind(c, name="")
+    type(c_ptr), value :: context
+    integer(c_int64_t), value :: batch
+    type(c_data), intent(inout) :: data
+    type(batch_source), pointer :: source
+    type(kermes_batch) :: rows
+    integer :: stat
+    call c_f_pointer(context, source)
+    stat = 0
+    call source%read(int(batch) + 1, rows, stat)
+    data = data_of(rows%x, rows%y, rows%weights, rows%row_ids, rows%groups, rows%base_margins)
+    call_reader = stat
+  end function
+
+  subroutine train_batches(model, batches, read, parameters, categorical, valid_x, valid_y, resume, comm, stat, errmsg, &
+                           features, outputs)
+    type(kermes_model), intent(inout) :: model
+    integer, intent(in) :: batches
+    procedure(kermes_batch_reader) :: read
+    character(*), intent(in) :: parameters
+    type(kermes_array), intent(in), optional :: valid_x, valid_y
+    logical, intent(in), optional :: categorical(:), resume
+    integer, intent(in), optional :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(kermes_field), intent(in), optional :: features(:), outputs(:)
+    type(batch_source), target :: source
+    type(c_data) :: data
+    source%read => read
+    data = c_data(read_batch=c_funloc(call_reader), context=c_loc(source), batches=batches)
+    if (present(categorical)) data%x%columns = size(categorical)
+    if (present(features)) data%x%columns = size(features)
+    if (present(outputs)) data%y%columns = size(outputs)
+    call train_data(model, data, parameters, categorical, valid_x, valid_y, resume, comm, stat, errmsg, features, outputs)
+  end subroutine
+
+  subroutine train_data(model, rows, parameters, categorical, valid_x, valid_y, resume, comm, stat, errmsg, features, &
+                        outputs)
+    type(kermes_model), intent(inout) :: model
+    type(c_data), intent(in) :: rows
+    character(*), intent(in) :: parameters
+    type(kermes_array), intent(in), optional :: valid_x, valid_y
+    logical, intent(in), optional :: categorical(:), resume
+    integer, intent(in), optional :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(kermes_field), intent(in), optional :: features(:), outputs(:)
     type(c_data), target :: data, validation
     type(field_list), target :: feature_list, output_list
     integer(c_int), allocatable, target :: flags(:)
@@ -57,13 +128,13 @@ contains
       call fail_as_gone(model%it, "model", stat, errmsg)
       return
     end if
-    if (fails_as_miscounted(features, x%columns, "feature", stat, errmsg)) return
-    if (fails_as_miscounted(outputs, y%columns, "output", stat, errmsg)) return
-    data = data_of(x, y, weights, row_ids, groups, base_margins)
+    if (fails_as_miscounted(features, rows%x%columns, "feature", stat, errmsg)) return
+    if (fails_as_miscounted(outputs, rows%y%columns, "output", stat, errmsg)) return
+    data = rows
     data%features = listed(features, feature_list)
     data%outputs = listed(outputs, output_list)
     if (present(categorical)) then
-      if (size(categorical) /= x%columns) then
+      if (size(categorical) /= rows%x%columns) then
         call fail("categorical needs one entry for each feature", stat, errmsg)
         return
       end if

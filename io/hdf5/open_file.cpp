@@ -126,6 +126,10 @@ Handle open_for_update(std::string const& path) {
   return {file, "open " + path + " for writing"};
 }
 
+Handle open_own_for_update(std::string const& path) {
+  return {H5Fopen(path.c_str(), H5F_ACC_RDWR, access_properties(false)), "open " + path + " for writing"};
+}
+
 void require_updatable(std::string const& path) {
   if (opened_by_host_for_update(path) >= 0) return;
   wait_until([&] {

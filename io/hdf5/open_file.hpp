@@ -8,6 +8,9 @@ namespace kermes::detail::h5 {
 /// Opens an existing file for writing, under HDF5's lock where the file system has locks.
 Handle open_for_update(std::string const& path);
 
+/// The same for a file that this process has locked itself.
+Handle open_own_for_update(std::string const& path);
+
 /// Throws what `open_for_update` would, and leaves the file untouched.
 void require_updatable(std::string const& path);
 

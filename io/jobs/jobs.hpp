@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kermes/parameters.hpp>
+#include <kermes/score.hpp>
 #include <kermes/tabulate.hpp>
 
 #include "table/block.hpp"
@@ -41,13 +42,10 @@ struct Rows {
   std::vector<Field> outputs;
   std::vector<std::string> classes;
   Communicator ranks;
-};
-
-struct Measure {
-  std::string set;
-  std::string metric;
-  double value = 0;
-  bool higher_is_better = false;
+  /// In place of the arrays, as Dataset::in_batches. A batch's arrays hold as long as its `owner`.
+  int batches = 0;
+  std::function<Rows(int)> read_batch = {};
+  std::shared_ptr<void const> owner = {};
 };
 
 /// The training under way, for the length of one callback.
@@ -70,14 +68,14 @@ struct Training {
   std::vector<std::pair<std::string, Rows>> validation;
   std::optional<Model> from;
   std::function<void(Trainer const&)> step;
-  std::function<std::vector<Measure>(Trainer const&)> more_scores;
-  std::function<bool(Trainer const&, std::vector<Measure> const&)> after_round;
+  std::function<std::vector<Score>(Trainer const&)> more_scores;
+  std::function<bool(Trainer const&, std::vector<Score> const&)> after_round;
 };
 
 Model train(Place const& place, Training const& job);
 Model refit(Place const& place, Model const& model, Rows const& rows, std::optional<double> decay);
-std::vector<Measure> evaluate(Place const& place, Model const& model, Rows const& rows,
-                              std::vector<std::string> const& metrics);
+std::vector<Score> evaluate(Place const& place, Model const& model, Rows const& rows,
+                            std::vector<std::string> const& metrics);
 Tabulation tabulate(Place const& place, BatchFunction const& function, Box const& box,
                     std::vector<Tolerance> const& tolerances, TabulateOptions const& options);
 

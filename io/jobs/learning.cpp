@@ -6,14 +6,6 @@
 namespace kermes::jobs {
 namespace {
 
-template <class To, class From>
-std::vector<To> restated(std::vector<From> const& scores) {
-  std::vector<To> same;
-  same.reserve(scores.size());
-  for (From const& score : scores) same.push_back({score.set, score.metric, score.value, score.higher_is_better});
-  return same;
-}
-
 template <class Exec>
 class BoosterAsTrainer final : public Trainer {
  public:
@@ -50,12 +42,10 @@ Model train_on(Stage<Exec>& stage, Training const& job) {
   options.from = job.from;
   if (job.step) options.step = [&](Booster<Exec>& booster) { job.step(BoosterAsTrainer(exec, booster)); };
   if (job.more_scores)
-    options.more_scores = [&](Booster<Exec>& booster) {
-      return restated<Score>(job.more_scores(BoosterAsTrainer(exec, booster)));
-    };
+    options.more_scores = [&](Booster<Exec>& booster) { return job.more_scores(BoosterAsTrainer(exec, booster)); };
   if (job.after_round)
     options.after_round = [&](Booster<Exec>& booster, std::vector<Score> const& scores) {
-      return job.after_round(BoosterAsTrainer(exec, booster), restated<Measure>(scores));
+      return job.after_round(BoosterAsTrainer(exec, booster), scores);
     };
   return kermes::train(exec, data, job.parameters, options);
 }
@@ -77,10 +67,10 @@ Model refit(Place const& place, Model const& model, Rows const& rows, std::optio
   });
 }
 
-std::vector<Measure> evaluate(Place const& place, Model const& model, Rows const& rows,
-                              std::vector<std::string> const& metrics) {
-  return restated<Measure>(on_stage(
-      place, [&](auto& stage) { return kermes::evaluate(stage.exec(), model, stage.dataset(rows), metrics); }));
+std::vector<Score> evaluate(Place const& place, Model const& model, Rows const& rows,
+                            std::vector<std::string> const& metrics) {
+  return on_stage(place,
+                  [&](auto& stage) { return kermes::evaluate(stage.exec(), model, stage.dataset(rows), metrics); });
 }
 
 Tabulation tabulate(Place const& place, BatchFunction const& function, Box const& box,

@@ -11,9 +11,11 @@ Kind kind_named(std::string const& name) {
   if (name == "margin") return Kind::margin;
   if (name == "leaf") return Kind::leaf;
   if (name == "shap") return Kind::shap;
+  if (name == "interactions") return Kind::interactions;
   if (name == "jacobian") return Kind::jacobian;
   if (name == "error") return Kind::error;
-  detail::fail("kind is '", name, "', but must be value, margin, leaf, shap, jacobian, error or validity");
+  detail::fail("kind is '", name,
+               "', but must be value, margin, leaf, shap, interactions, jacobian, error or validity");
 }
 
 template <class Exec>

@@ -45,6 +45,10 @@ class Stage {
   Dataset<Exec> dataset(Rows const& rows) {
     std::optional<Dataset<Exec>> data;
     rows.ranks.together([&] {
+      if (rows.read_batch) {
+        data = Dataset<Exec>::in_batches(rows.batches, [this, &rows](int batch) { return next(rows, batch); });
+        return;
+      }
       data.emplace(exec_, matrix(rows.x), matrix(rows.y));
       data->set_weights(matrix(rows.weights)).set_groups(matrix(rows.groups)).set_row_ids(matrix(rows.row_ids));
       data->set_base_margins(matrix(rows.base_margins));
@@ -70,6 +74,15 @@ class Stage {
   }
 
  private:
+  /// One batch is held at a time.
+  Dataset<Exec> next(Rows const& rows, int batch) {
+    batch_stage_.reset();
+    batch_ = {};
+    batch_ = rows.read_batch(batch);
+    batch_stage_ = std::make_unique<Stage>(exec_);
+    return batch_stage_->dataset(batch_);
+  }
+
   /// The places of a strided matrix's entries. A stride may be negative.
   static detail::Span reach_of(Matrix const& x) {
     if (x.rows == 0 || x.columns == 0) return {};
@@ -88,6 +101,8 @@ class Stage {
   }
 
   Exec exec_;
+  Rows batch_;
+  std::unique_ptr<Stage> batch_stage_;
   std::deque<detail::Mirror<Exec>> inputs_;
   std::optional<detail::Mirror<Exec>> results_;
 };

@@ -52,14 +52,29 @@ void bind_arrays(nb::module_& module) {
   nb::class_<HeldArray>(module, "Array").def(nb::init<>()).def_static("dense", dense).def_static("sparse", sparse);
 
   nb::class_<HeldRows>(module, "Rows")
-      .def("__init__", [](HeldRows* self, std::vector<HeldArray> arrays, FeatureParts const& features,
-                          std::vector<FieldParts> const& outputs, Names const& classes, Communicator const& ranks) {
-        auto const part = [&](std::size_t at) { return arrays.at(at).array; };
-        jobs::Rows rows{
-            part(0), part(1), part(2), part(3), part(4), part(5), features_from(features), fields_from(outputs),
-            classes, ranks};
-        new (self) HeldRows{std::move(rows), std::move(arrays)};
-      });
+      .def("__init__",
+           [](HeldRows* self, std::vector<HeldArray> arrays, FeatureParts const& features,
+              std::vector<FieldParts> const& outputs, Names const& classes, Communicator const& ranks) {
+             auto const part = [&](std::size_t at) { return arrays.at(at).array; };
+             jobs::Rows rows{
+                 part(0), part(1), part(2), part(3), part(4), part(5), features_from(features), fields_from(outputs),
+                 classes, ranks};
+             new (self) HeldRows{std::move(rows), std::move(arrays)};
+           })
+      .def(
+          "come_in_batches",
+          [](HeldRows& self, int count, nb::callable const& read) {
+            self.rows.batches = count;
+            // A handle has no count, so the library may copy it without the GIL.
+            self.rows.read_batch = [read = nb::handle(read)](int batch) {
+              nb::gil_scoped_acquire const gil;
+              auto const held = std::make_shared<HeldRows const>(nb::cast<HeldRows>(read(batch)));
+              jobs::Rows rows = held->rows;
+              rows.owner = held;
+              return rows;
+            };
+          },
+          nb::keep_alive<1, 3>());
 }
 
 }  // namespace kermes::python

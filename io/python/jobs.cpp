@@ -6,15 +6,14 @@
 namespace kermes::python {
 namespace {
 
-using jobs::Measure;
 using jobs::Place;
 using jobs::Trainer;
-using MeasureParts = std::tuple<std::string, std::string, double, bool>;
+using ScoreParts = std::tuple<std::string, std::string, double, bool>;
 
-std::vector<MeasureParts> measure_parts(std::vector<Measure> const& measures) {
-  std::vector<MeasureParts> parts;
-  parts.reserve(measures.size());
-  for (Measure const& one : measures) parts.emplace_back(one.set, one.metric, one.value, one.higher_is_better);
+std::vector<ScoreParts> score_parts(std::vector<Score> const& scores) {
+  std::vector<ScoreParts> parts;
+  parts.reserve(scores.size());
+  for (Score const& one : scores) parts.emplace_back(one.set, one.metric, one.value, one.higher_is_better);
   return parts;
 }
 
@@ -39,19 +38,19 @@ auto train_with_hooks(Place const& place, Parameters const& parameters, HeldRows
   if (!more_scores.is_none())
     job.more_scores = [&](Trainer const& trainer) {
       nb::gil_scoped_acquire const gil;
-      std::vector<Measure> measures;
-      for (auto const& [set, metric, value, higher] : nb::cast<std::vector<MeasureParts>>(more_scores(lent(trainer))))
-        measures.push_back({set, metric, value, higher});
-      return measures;
+      std::vector<Score> scores;
+      for (auto const& [set, metric, value, higher] : nb::cast<std::vector<ScoreParts>>(more_scores(lent(trainer))))
+        scores.push_back({set, metric, value, higher});
+      return scores;
     };
 
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds pause(100);
-  std::vector<std::vector<MeasureParts>> history;
+  std::vector<std::vector<ScoreParts>> history;
   nb::object raised = nb::none();
   auto last_call = Clock::now();
-  job.after_round = [&](Trainer const& trainer, std::vector<Measure> const& measures) {
-    history.push_back(measure_parts(measures));
+  job.after_round = [&](Trainer const& trainer, std::vector<Score> const& scores) {
+    history.push_back(score_parts(scores));
     if (!every_round && Clock::now() - last_call < pause) return true;
     nb::gil_scoped_acquire const gil;
     last_call = Clock::now();
@@ -117,7 +116,7 @@ void bind_training(nb::module_& module) {
   module.def(
       "evaluate",
       [](Place const& place, Model const& model, HeldRows const& held, Names const& metrics) {
-        return measure_parts(jobs::evaluate(place, model, held.rows, metrics));
+        return score_parts(jobs::evaluate(place, model, held.rows, metrics));
       },
       WithoutGil());
   module.def(

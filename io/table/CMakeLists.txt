@@ -1,6 +1,6 @@
 # Only the command and Python read tables, so this is no part of the library.
 set(sources agreement.cpp block.cpp categories.cpp columns.cpp description.cpp markers.cpp matching.cpp names.cpp
-            other_formats.cpp query_file.cpp read.cpp rounding.cpp units.cpp
+            other_formats.cpp patterns.cpp pieces.cpp query_file.cpp read.cpp rounding.cpp survey.cpp units.cpp
             ../arrays/catalogue.cpp ../arrays/conventions.cpp ../arrays/fields.cpp ../arrays/grid.cpp
             ../arrays/matrix.cpp ../arrays/placement.cpp ../arrays/table_reader.cpp
             ../hdf5/numeric_dataset.cpp ../hdf5/table_reader.cpp

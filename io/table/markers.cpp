@@ -80,9 +80,9 @@ void leave_out_unlabelled(DataTable& table, TableRequest const& request) {
     table.x_offsets.keep_first_rows(kept + 1);
   }
   std::string const what = table.weights ? "label or weight" : "label";
-  if (left_out == all) fail("every row has a missing ", what);
+  if (left_out == all && !request.is_one_of_many) fail("every row has a missing ", what);
   std::string const count = text(left_out, " of ", all, " rows have no ", what);
-  if (!request.known && request.labels != Labels::numbers && has_one_label(table, ranks))
+  if (!request.known && !request.is_one_of_many && request.labels != Labels::numbers && has_one_label(table, ranks))
     fail(count, ", and the rest are of one class; --missing applies to labels too");
   table.warnings.push_back(count + ", and are left out");
 }

@@ -58,26 +58,34 @@ std::pair<std::string, std::string> file_and_group(std::string const& path) {
   return {path, ""};
 }
 
-DataTable read_table(std::string const& path, TableRequest const& request) {
+DataTable read_table(std::string const& path, TableRequest const& given) {
   try {
+    TableRequest request = given;
     std::string const file = file_and_group(path).first;
     QueryFile const queries(file, request);
+    std::error_code unused;
+    // A pipe can be read only once, and a file of queries counts the rows of the whole.
+    if (on_any(request.ranks, queries || !std::filesystem::is_regular_file(file, unused))) request.piece_bytes = 0;
     DataTable table = read_any_format(path, queries, request);
-    if (queries && !table.groups) queries.assign(table, request);
-    if (request.ranking && request.labels != Labels::unused && !table.groups)
+    request.is_one_of_many |= table.next || request.start.offset + request.start.rows > 0;
+    table.has_numbered_queries = queries && !table.groups;
+    if (table.has_numbered_queries) queries.assign(table, request);
+    if (table.next) table.next->rows = request.start.rows + sum_of_all(request.ranks.over_rows(), table.rows);
+    if (request.ranking && request.labels != Labels::unused && !table.groups &&
+        (table.rows > 0 || !request.is_one_of_many))
       fail(
           "ranking needs the query of each row: give --group, or qid in the file, or the number of rows of each "
           "query in ",
           file, ".query");
-    std::error_code unused;
     if (table.y && !table.weights && std::filesystem::exists(file + ".weight", unused))
       table.warnings.push_back(file + ".weight is not read; to weigh the rows, give a column with --weight");
     leave_out_unlabelled(table, request);
     table.schema.doubles = table.x.type() == Number::float64;
-    table.first_row = sum_of_lower(request.ranks.over_rows(), table.rows);
+    table.first_row = request.start.rows + sum_of_lower(request.ranks.over_rows(), table.rows);
     table.all_rows = sum_of_all(request.ranks.over_rows(), table.rows);
-    if (table.all_rows == 0 && request.labels != Labels::unused) fail("it has no rows of data");
-    assign_classes(table, request);
+    if (table.all_rows == 0 && request.labels != Labels::unused && !request.is_one_of_many)
+      fail("it has no rows of data");
+    if (!request.keeps_labels) assign_classes(table, request);
     return table;
   } catch (Error const& error) {
     fail(path, ": ", error.what());

@@ -87,6 +87,7 @@ Number first_feature_type(Schema const& schema, TableRequest const& request) {
 
 Rounding::Rounding(Schema const& schema, TableRequest const& request, bool numbers_name_categories) {
   if (request.labels == Labels::unused) keep_ = Keep::range;
+  if (request.labels != Labels::unused && request.is_one_of_many) keep_ = Keep::everything;
   auto const is_named_by_numbers = [&](Feature const& feature) {
     return request.known ? has_numbers(feature.categories) : feature.categorical;
   };

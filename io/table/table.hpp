@@ -53,6 +53,12 @@ struct Workers {
   };
 };
 
+/// Where a piece of a file begins: at a line of text, or a row of arrays.
+struct PieceStart {
+  std::int64_t offset = 0;  // in bytes; 0 is the start of the file
+  std::int64_t lines = 0, rows = 0;
+};
+
 struct TableRequest {
   ColumnChoices columns;
   TextOptions text;
@@ -64,6 +70,13 @@ struct TableRequest {
   bool ranking = false;
   /// Every digit of the features counts, as for a smooth model.
   bool doubles = false;
+  /// Unless it is 0, only a piece of about that many bytes is read. It cuts no query, and may have no rows.
+  std::int64_t piece_bytes = 0;
+  PieceStart start = {};
+  /// There are other pieces, so features are float32 only if that is exact.
+  bool is_one_of_many = false;
+  /// Leaves the labels as they were read, with their texts as the schema's classes.
+  bool keeps_labels = false;
 };
 
 /// This rank's share of a file. Blocks that the file lacks are empty.
@@ -80,6 +93,8 @@ struct DataTable {
   std::int64_t all_rows = 0;
   int class_count = 0;  // 0 unless the distinct labels were taken as the classes
   std::vector<std::string> warnings;
+  std::optional<PieceStart> next;     // unless the file has ended
+  bool has_numbered_queries = false;  // from 0, as no column names them
 };
 
 /// "FILE:/group" as its two parts, unless a file has that very name.

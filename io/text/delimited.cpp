@@ -52,8 +52,8 @@ class DelimitedReader {
       plan_ = plan_columns(layout_.columns, request_);
     });
     rules_ = line_rules(layout_, plan_);
-    parts_ = divide(file_, layout_.body, rules_, queries, request_);
-    if (!plan_.labels.empty()) refuse_totals(file_, parts_, rules_, layout_, request_);
+    parts_ = divide(file_, layout_.body, rules_, queries, request_, table_.next);
+    if (!plan_.labels.empty() && !table_.next) refuse_totals(file_, parts_, rules_, layout_, request_);
     table_.rows = parts_.back().rows.end;
     table_.schema = std::move(plan_.schema);
     feature_type_ = first_feature_type(table_.schema, request_);

@@ -120,7 +120,7 @@ class SparseReader {
     rules_.is_row = [](std::string_view line) { return !is_blank(line) && !is_comment(line); };
     if (has_queries_)
       rules_.query = [](std::string_view line) { return std::to_string(query_number(SparseLine(line).query, '.')); };
-    parts_ = divide(file_, body, rules_, queries, request_);
+    parts_ = divide(file_, body, rules_, queries, request_, table_.next);
     table_.rows = parts_.back().rows.end;
   }
 

@@ -12,13 +12,13 @@ class Divider {
  public:
   Divider(TextFile const& file, Body body, LineRules const& rules, TableRequest const& request)
       : file_(file),
-        body_(body),
-        whole_{body.offset, file.size()},
+        body_(request.start.offset > 0 ? Body{request.start.offset, request.start.lines} : body),
+        whole_{std::min(body_.offset, file.size()), file.size()},
         rules_(rules),
         request_(request),
         row_ranks_(request.ranks.over_rows()) {}
 
-  std::vector<Part> divide(QueryFile const& queries) && {
+  std::vector<Part> divide(QueryFile const& queries, std::optional<PieceStart>& next) && {
     // Any line's start will do for a border, until a count meets a cell with a line break.
     share_among_ranks();
     if (count_rows()) {
@@ -35,6 +35,7 @@ class Divider {
       count_rows();
     }
     request_.ranks.together([&] { checked_columns(parts_.back().rows.end, 0); });
+    if (whole_.end < file_.size()) next = {whole_.end, body_.lines_before + sum_of_all(row_ranks_, lines_), 0};
     return std::move(parts_);
   }
 
@@ -70,6 +71,9 @@ class Divider {
 
   void share_among_ranks() {
     request_.ranks.together([&] {
+      whole_.end = file_.size();
+      if (request_.piece_bytes > 0 && request_.piece_bytes < whole_.size())
+        whole_.end = query_border(record_border(whole_, whole_.begin + request_.piece_bytes));
       Span const bytes = own_share(row_ranks_, whole_);
       std::int64_t const begin = record_border(whole_, bytes.begin);
       own_ = {query_border(begin), query_border(record_border({begin, whole_.end}, bytes.end))};
@@ -113,6 +117,7 @@ class Divider {
       rows = parts_[p].rows.end;
       lines += line_counts[p];
     }
+    lines_ = lines;
     std::int64_t const lines_before = body_.lines_before + sum_of_lower(row_ranks_, lines);
     for (Part& part : parts_) part.lines_before += lines_before;
     return on_any(request_.ranks, open_quote);
@@ -126,14 +131,15 @@ class Divider {
   Communicator row_ranks_;
   std::optional<char> joined_by_;
   Span own_;
+  std::int64_t lines_ = 0;
   std::vector<Part> parts_;
 };
 
 }  // namespace
 
 std::vector<Part> divide(TextFile const& file, Body body, LineRules const& rules, QueryFile const& queries,
-                         TableRequest const& request) {
-  return Divider(file, body, rules, request).divide(queries);
+                         TableRequest const& request, std::optional<PieceStart>& next) {
+  return Divider(file, body, rules, request).divide(queries, next);
 }
 
 void for_each_part(std::vector<Part> const& parts, TableRequest const& request,

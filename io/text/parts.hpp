@@ -31,9 +31,10 @@ struct LineRules {
   std::optional<char> delimiter;
 };
 
-/// This rank's parts, with their rows counted. No query is cut between ranks. It is collective.
+/// This rank's parts, with their rows counted. No query is cut between ranks. It is collective, and sets `next`
+/// if the request's piece ends before the file does.
 std::vector<Part> divide(TextFile const& file, Body body, LineRules const& rules, QueryFile const& queries,
-                         TableRequest const& request);
+                         TableRequest const& request, std::optional<PieceStart>& next);
 
 /// Runs work(part number) on the request's workers. It is collective, and throws the earliest part's Error.
 void for_each_part(std::vector<Part> const& parts, TableRequest const& request,

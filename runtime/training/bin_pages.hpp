@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "training/pinned_pages.hpp"
 #include "training/row_memory.hpp"
 
 namespace kermes::detail {
@@ -13,23 +14,24 @@ template <class Exec>
 class BinPages {
  public:
   BinPages() = default;
-  /// `coming_bytes` of other row arrays go before the bins.
+  /// After `used_bytes`, a row is padding. `coming_bytes` of other row arrays go before the bins.
   BinPages(Exec const& exec, RowMemory<Exec>& memory, std::int64_t rows, std::int64_t row_bytes,
-           std::int64_t coming_bytes)
+           std::int64_t used_bytes, std::int64_t coming_bytes)
       : rows_(rows), row_bytes_(row_bytes), page_rows_(std::max<std::int64_t>(rows, 1)), resident_rows_(rows) {
     constexpr std::int64_t max_page_bytes = 64 << 20, min_page_rows = 1024, list_bytes = 8;
+    constexpr int buffers = 1 + (uses_file ? 0 : PinnedPages<Exec>::buffers);
     if (memory.has_budget() && row_bytes > 0 && rows > min_page_rows &&
         rows * row_bytes > memory.left(coming_bytes + rows * list_bytes)) {
-      page_rows_ = std::clamp(std::min(memory.budget() / 4, max_page_bytes) / row_bytes, min_page_rows, rows);
+      page_rows_ =
+          std::clamp(std::min(memory.budget() / (4 * buffers), max_page_bytes) / row_bytes, min_page_rows, rows);
       buffer_ = make_array<std::uint8_t>(exec, "kermes::bin_page", page_rows_ * row_bytes);
-      memory.spend(page_rows_ * row_bytes);
+      memory.spend(page_rows_ * (row_bytes + (buffers - 1) * used_bytes));
       std::int64_t const room = memory.left(coming_bytes + page_rows_ * list_bytes) / row_bytes;
       resident_rows_ = std::clamp<std::int64_t>(room, 0, rows - 1) / page_rows_ * page_rows_;
-      std::int64_t const paged_bytes = (rows - resident_rows_) * row_bytes;
-      if (Tuning<Exec>::shares_host_memory)
-        file_ = std::make_shared<ScratchFile>(memory.directory(), paged_bytes);
+      if (uses_file)
+        file_ = std::make_shared<ScratchFile>(memory.directory(), (rows - resident_rows_) * row_bytes);
       else
-        pinned_ = allocate<Kokkos::View<std::uint8_t*, PinnedSpace>>(exec, "kermes::paged_bins", paged_bytes);
+        pinned_ = std::make_shared<PinnedPages<Exec>>(exec, rows - resident_rows_, page_rows_, row_bytes, used_bytes);
     }
     // One slice more, which a row reads harmlessly if there is no column at all.
     resident_ = make_array<std::uint8_t>(exec, "kermes::bins", resident_rows_ * row_bytes + 16);
@@ -50,7 +52,7 @@ class BinPages {
       file_->read_ahead(end < rows_ ? offset + bytes : 0, page_rows_ * row_bytes_);
       read_on_all_threads(offset, bytes);
     } else {
-      copy<Memory, PinnedSpace>(exec, buffer_.data(), pinned_.data() + offset, bytes);
+      pinned_->load(exec, first - resident_rows_, buffer_.data());
     }
     return buffer_.data();
   }
@@ -65,12 +67,12 @@ class BinPages {
       if (file_)
         file_->check(file_->write(offset, rows * row_bytes_, buffer_.data()));
       else
-        copy<PinnedSpace, Memory>(exec, pinned_.data() + offset, buffer_.data(), rows * row_bytes_);
+        pinned_->store(exec, first - resident_rows_, rows, buffer_.data());
     }
   }
 
  private:
-  using Memory = typename Exec::memory_space;
+  static constexpr bool uses_file = Tuning<Exec>::shares_host_memory;
 
   void read_on_all_threads(std::int64_t offset, std::int64_t bytes) const {
     constexpr std::int64_t piece = 1 << 18;
@@ -86,7 +88,7 @@ class BinPages {
   std::int64_t rows_ = 0, row_bytes_ = 0, page_rows_ = 1, resident_rows_ = 0;
   Array<std::uint8_t, Exec> resident_, buffer_;
   std::shared_ptr<ScratchFile> file_;
-  Kokkos::View<std::uint8_t*, PinnedSpace> pinned_;
+  std::shared_ptr<PinnedPages<Exec>> pinned_;
 };
 
 }  // namespace kermes::detail

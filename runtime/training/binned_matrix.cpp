@@ -87,7 +87,8 @@ template <class Exec>
 void BinnedMatrix<Exec>::make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes) {
   constexpr std::int64_t short_row_bytes = 48, little_bytes = 256 << 20;
   auto const row_bytes = std::int64_t(bins_.by_row.row_stride);
-  pages_ = {exec, rows.memory, bins_.rows, row_bytes, coming_bytes};
+  std::int64_t const padding = groups_.empty() ? 0 : features_per_group - groups_.back().used_features;
+  pages_ = {exec, rows.memory, bins_.rows, row_bytes, row_bytes - padding, coming_bytes};
   if (!pages_.is_paged()) bins_.by_row.bytes = pages_.load(exec, 0);
   if (rows.memory.has_budget() || rows.is_streamed() || row_bytes == 0 ||
       (row_bytes > short_row_bytes && row_bytes * bins_.rows > little_bytes))

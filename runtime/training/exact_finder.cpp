@@ -103,7 +103,7 @@ class ExactFinder final : public SplitFinder<Exec> {
   Array<std::uint32_t, Exec> ranks_;
   Array<std::int32_t, Exec> node_of_row_;
   Array<SweptRow, Exec> swept_rows_;
-  Array<Tally, Exec> tallies_;
+  Array<SweepTally, Exec> tallies_;
 };
 
 }  // namespace

@@ -23,7 +23,10 @@ Grower<Exec>::Grower(Exec const& exec, Rows<Exec> const& rows, Parameters const&
   finder_->plan(trees_at_once_, constraints_.filter);
   over_features_ = DeviceCombiner<Exec>(finder_->deals_features() ? ranks : ranks.over_columns());
   ranks.together([&] {
-    finder_->allocate(exec, trees_at_once_, leaf_outputs_, widest_level_);
+    // With few leaves, the levels are narrow however deep they go.
+    std::int64_t const histograms =
+        max_leaves_ > 0 ? std::min(widest_level_, std::int64_t(4) * max_leaves_) : widest_level_;
+    finder_->allocate(exec, trees_at_once_, leaf_outputs_, histograms);
     sampler_.emplace(exec, rows.targets, rows.memory, parameters, margins);
     quantizer_.emplace(exec, rows.targets, rows.memory, trees_at_once_ * leaf_outputs_, !is_exact_);
     nodes_ = {leaf_outputs_, finder_->set_words(), finder_->pages()};

@@ -21,14 +21,15 @@ class RowMemory {
   std::string const& directory() const { return directory_; }
 
   /// What is left of the budget once row arrays of `coming_bytes` are made.
-  std::int64_t left(std::int64_t coming_bytes) const { return budget_ - held_ - (counts_arrays ? coming_bytes : 0); }
-  void spend(std::int64_t bytes) { held_ += bytes; }
+  std::int64_t left(std::int64_t coming_bytes) const { return budget_ - *held_ - (counts_arrays ? coming_bytes : 0); }
+  void spend(std::int64_t bytes) { *held_ += bytes; }
 
   /// Uninitialised bytes that last as long as the pointer.
   std::shared_ptr<char> block(Exec const& exec, char const* label, std::int64_t bytes) {
     if (!takes(bytes)) return ScratchFile(directory_, bytes).map();
-    auto const array = std::make_shared<Array<char, Exec>>(make_array<char>(exec, label, bytes));
-    return {array, array->data()};
+    auto const array = make_array<char>(exec, label, bytes);
+    return {array.data(),
+            [array, held = held_, counted = has_budget() && counts_arrays ? bytes : 0](char*) { *held -= counted; }};
   }
 
   /// Both may be used as long as this lives.
@@ -47,8 +48,8 @@ class RowMemory {
 
   bool takes(std::int64_t bytes) {
     if (!has_budget() || !counts_arrays || bytes == 0) return true;
-    if (held_ + bytes > budget_) return false;
-    held_ += bytes;
+    if (*held_ + bytes > budget_) return false;
+    *held_ += bytes;
     return true;
   }
 
@@ -57,7 +58,8 @@ class RowMemory {
     return reinterpret_cast<T*>(maps_.emplace_back(ScratchFile(directory_, count * sizeof(T)).map()).get());
   }
 
-  std::int64_t budget_ = 0, held_ = 0;
+  std::int64_t budget_ = 0;
+  std::shared_ptr<std::int64_t> held_ = std::make_shared<std::int64_t>(0);
   std::string directory_;
   std::vector<std::shared_ptr<char>> maps_;
 };

@@ -31,15 +31,17 @@ def run(*command: object) -> Result:
 def takes_part(peer: str, name: str, device: str) -> bool:
     work = WORKLOADS[name]
     if peer.startswith("lightgbm"):
-        lacks = name in ("outputs", "exact") or (name == "linear" and peer == "lightgbm_quantized")
+        lacks = name in ("outputs", "exact", "dart") or (name == "linear" and peer == "lightgbm_quantized")
         return (device == "cpu" or name == "linear") and work.times_training and not lacks
     if peer == "falcata":
         return device == "cuda" and name in ("tall", "wide", "insitu")
     return peer == "xgboost" or (name in ("tall", "insitu") and (peer == "nvforest") == (device == "cuda"))
 
 
-def kermes_settings(name: str, xgboost_version: str) -> list[str]:
+def kermes_settings(name: str, folder: Path, xgboost_version: str) -> list[str]:
     settings = {**WORKLOADS[name].params, "num_round": WORKLOADS[name].rounds}
+    if name == "paged":
+        settings["max_memory_mib"] = max((folder / "x").stat().st_size // 4 // 4 >> 20, 1)
     if "num_class" in settings and [int(part) for part in xgboost_version.split(".")[:2]] >= [3, 5]:
         settings["softmax_hessian"] = "absolute"
     return [f"{key}={value}".lower() for key, value in settings.items()]
@@ -72,7 +74,7 @@ def measure(name: str, folder: Path, args: argparse.Namespace) -> Result:
         if args.device == "cpu" and name in ("tall", "insitu"):
             library, model = one_row_library(peer, folder), folder / MODEL_OF[peer]
             theirs[peer] |= run(args.programs / "time_one_row", peer, library, model, folder / "test_x")
-    ours = kermes(*kermes_settings(name, theirs["xgboost"]["version"])) if work.times_training else None
+    ours = kermes(*kermes_settings(name, folder, theirs["xgboost"]["version"])) if work.times_training else None
     result = {"workload": name, "kermes": ours, "peers": theirs}
     print(json.dumps(result), file=sys.stderr, flush=True)
     return result
@@ -93,6 +95,8 @@ def main() -> None:
     args = parser.parse_args()
     if "xgboost" not in args.peers:
         parser.error("xgboost must be installed, and among the peers")
+    if args.device == "cpu" and "paged" in args.workloads:
+        args.workloads.remove("paged")
 
     def lay_out(name: str) -> Path:
         return workloads.lay_out(name, args.scale, args.data, args.seed)

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kermes")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2, 4, 8, 16])
+    parser.add_argument("--launcher", default="mpirun", help="such as 'tests/benchmarks/over_tcp.sh 1gbit'")
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
@@ -78,7 +80,9 @@ def main() -> None:
     # Processes that share a machine slow each other even if they exchange nothing.
     unconnected: dict[int, list[Result]] = {ranks: [] for ranks in args.ranks}
     for ranks in args.ranks * args.repeats:
-        connected[ranks].append(train(["mpirun", "-n", str(ranks), args.kermes], shares[1], args.rounds))
+        connected[ranks].append(
+            train([*shlex.split(args.launcher), "-n", str(ranks), args.kermes], shares[1], args.rounds)
+        )
         if ranks > 1:
             unconnected[ranks].append(train([args.kermes], shares[ranks], args.rounds, copies=ranks))
     if len({run["model_hash"] for runs in connected.values() for run in runs}) > 1:

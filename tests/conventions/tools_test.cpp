@@ -116,6 +116,17 @@ TEST(Tools, EverythingRunsOnTheCallersInstance) {
   }
 }
 
+TEST(Tools, OnlyTheFirstExplanationMakesTables) {
+  Problem const problem;
+  Forest const forest(problem.exec, problem.trained());
+  auto const out = detail::make_table<float>(problem.exec, "kermes::test", Problem::rows, forest.columns(Kind::shap));
+  auto const explain = [&] { predict(problem.exec, forest, problem.x, out, Kind::shap); };
+  EXPECT_THAT(events_of(explain).allocations, Not(IsEmpty()));
+  Events const again = events_of(explain);
+  EXPECT_THAT(again.allocations, IsEmpty());
+  EXPECT_THAT(again.fences, IsEmpty());
+}
+
 TEST(Tools, PredictionNeitherAllocatesNorFences) {
   Problem const problem;
   Forest const forest(problem.exec, problem.trained());

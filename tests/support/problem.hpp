@@ -34,6 +34,20 @@ struct Problem {
   double at(std::size_t row, int column) const { return x[row * columns + column]; }
 };
 
+inline Problem rows_of(Problem const& whole, std::function<bool(std::size_t)> const& is_kept) {
+  Problem part = whole;
+  auto const keep = [&](auto& values) {
+    std::size_t const width = values.size() / std::max<std::size_t>(whole.rows(), 1);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      if (is_kept(i / width)) values[kept++] = values[i];
+    values.resize(kept);
+  };
+  for (Numbers* values : {&part.x, &part.y, &part.weights, &part.base_margins}) keep(*values);
+  for (Integers* values : {&part.ids, &part.groups}) keep(*values);
+  return part;
+}
+
 /// A Problem's arrays in the memory of Exec.
 template <class Exec = Device>
 class Placed {
@@ -84,6 +98,18 @@ class Placed {
   Matrix x;
   Dataset<Exec> data;
 };
+
+/// The rows in batches that begin at `starts`. Only the last one read is in place.
+inline Dataset<Device> in_batches(Problem const& whole, std::vector<std::size_t> starts) {
+  auto const parts = std::make_shared<std::vector<Problem>>();
+  starts.push_back(whole.rows());
+  for (std::size_t at = 0; at + 1 < starts.size(); ++at)
+    parts->push_back(rows_of(whole, [&](std::size_t row) { return row >= starts[at] && row < starts[at + 1]; }));
+  auto const held = std::make_shared<std::optional<Placed<>>>();
+  return Dataset<Device>::in_batches(int(parts->size()), [=](int batch) { return held->emplace((*parts)[batch]).data; })
+      .set_features(whole.features)
+      .set_outputs(whole.outputs);
+}
 
 template <class Exec = Device>
 Model trained(Problem const& problem, Parameters const& parameters, Communicator const& ranks = {}) {

@@ -10,7 +10,15 @@
 typedef enum { KERMES_OK, KERMES_FAILED } kermes_status;
 typedef enum { KERMES_DOUBLE, KERMES_FLOAT, KERMES_INT32, KERMES_INT64 } kermes_type;
 typedef enum { KERMES_HOST, KERMES_DEVICE } kermes_memory;
-typedef enum { KERMES_VALUE, KERMES_MARGIN, KERMES_LEAF, KERMES_SHAP, KERMES_JACOBIAN, KERMES_ERROR_BOUND } kermes_kind;
+typedef enum {
+  KERMES_VALUE,
+  KERMES_MARGIN,
+  KERMES_LEAF,
+  KERMES_SHAP,
+  KERMES_JACOBIAN,
+  KERMES_ERROR_BOUND,
+  KERMES_INTERACTIONS
+} kermes_kind;
 typedef enum { KERMES_NO_TRANSFORM, KERMES_LOG, KERMES_ASINH } kermes_transform;
 enum { KERMES_MOST_FIELDS = 128 };
 
@@ -40,7 +48,7 @@ typedef struct {
 } kermes_field;
 
 /** Rows to train on, all in one kind of memory. Only x and y are required. */
-typedef struct {
+typedef struct kermes_data {
   kermes_array x;
   kermes_array y;
   kermes_array weights;
@@ -51,7 +59,13 @@ typedef struct {
   kermes_ranks const* ranks;
   kermes_field const* features; /**< on the host: one for each column of x */
   kermes_field const* outputs;  /**< and of y */
-  int64_t reserved[16];
+  /** For rows in batches, in place of the arrays. It fills `rows`, which is all zeros, with arrays that hold until its
+   * next call, and returns 0 unless it failed. Each batch, from 0, is asked for several times. Descriptions are the
+   * first batch's, unless there are some here, with x.columns or y.columns. x.memory here says where the arrays lie. */
+  int (*read_batch)(void* context, int64_t batch, struct kermes_data* rows);
+  void* context;
+  int64_t batches;
+  int64_t reserved[13];
 } kermes_data;
 
 /** How kermes_fit_validity sets the threshold. */

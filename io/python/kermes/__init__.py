@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ._core import Error
 from ._core import version as __version__
 from ._cross_validation import cv
-from ._dataset import Dataset
+from ._dataset import Batches, Dataset
 from ._fields import Field
 from ._hooks import Metric, Round
 from ._importers import from_model
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._estimators import Classifier, Ranker, Regressor, XGBClassifier, XGBRanker, XGBRegressor
 
 __all__ = [
+    "Batches",
     "Classifier",
     "Dataset",
     "Error",

@@ -1,5 +1,6 @@
 """Tables as the library reads them: features in the model's order, categories and classes as codes."""
 
+import hashlib
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -138,7 +139,9 @@ def identities(table: Table, title: str) -> Any:
         raise Error(f"{title} has {table.count} columns, but must have one")
     column = table.column(0)
     if isinstance(column, Named) and title == "groups" and column.places.min(initial=0) >= 0:
-        return column.places
+        # The same name must give the same number in another batch, or on another rank.
+        hashes = b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in column.names)
+        return np.frombuffer(hashes, np.int64)[column.places]
     if is_on_device(column):
         return column
     if isinstance(column, Named) or not np.array_equal(

@@ -38,6 +38,7 @@ class Rows:
         ranks: Communicator,
         /,
     ) -> None: ...
+    def come_in_batches(self, count: int, read: Callable[[int], Rows], /) -> None: ...
 
 class Model:
     parameters: dict[str, str]

@@ -1,7 +1,7 @@
 """Rows as the user gives them, and as the library reads them."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any
 
@@ -22,11 +22,23 @@ FLAGS = {"y": "label", "weights": "weight", "groups": "group", "row_ids": "row-i
 
 
 @dataclass(frozen=True, eq=False)
+class Batches:
+    """Rows to train or evaluate on, of which one batch is in memory at a time. It takes the place of x.
+
+    Each item, or `read(item)` if `read` is given, is a pair (x, y) or a Dataset; or a table, where y names its columns.
+    `read` is called several times for each item, and must give the same rows each time.
+    """
+
+    items: Sequence[Any]
+    read: Callable[[Any], Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows to train or evaluate on. Nothing is read until it is used.
 
-    x is rows by features: an array of NumPy, SciPy, CuPy or PyTorch, a data frame, an xarray Dataset, or a dict of
-    columns. Each other array may instead be the name of a column of x, and y a list of names.
+    x is rows by features: an array of NumPy, SciPy, CuPy or PyTorch, a data frame, an xarray Dataset, a dict of
+    columns, or Batches. Each other array may instead be the name of a column of x, and y a list of names.
     """
 
     x: Any
@@ -51,7 +63,7 @@ def dataset_of(x: Any, y: Any, options: dict[str, Any]) -> Dataset:
     own = {one.name: options.pop(one.name) for one in fields(Dataset) if one.name in options}
     if isinstance(x, Dataset):
         return replace(x, **own) if y is None else replace(x, y=y, **own)
-    if y is None:
+    if y is None and not isinstance(x, Batches):
         raise Error("y is missing: give the labels, or the name of their column in x")
     return Dataset(x, y, **own)
 
@@ -95,7 +107,7 @@ def _column_names(part: str, value: Any, x: Any) -> list[str]:
     return list(value) if is_list and all(isinstance(name, str) and name in own for name in value) else []
 
 
-def _tables(data: Dataset, known: Schema | None) -> tuple[Table, dict[str, Table], dict[str, str], Any]:
+def tables_of(data: Dataset, known: Schema | None) -> tuple[Table, dict[str, Table], dict[str, str], Any]:
     """Returns x, the other parts, the flags for those that are columns of x, and the rows to leave out."""
     given = {part: getattr(data, part) for part in FLAGS if getattr(data, part) is not None}
     chosen = {part: names for part, value in given.items() if (names := _column_names(part, value, data.x))}
@@ -123,7 +135,7 @@ def _tables(data: Dataset, known: Schema | None) -> tuple[Table, dict[str, Table
     return x, tables, flags, absent
 
 
-def _new_schema(data: Dataset, x: Table, y: Table) -> Schema:
+def new_schema(data: Dataset, x: Table, y: Table) -> Schema:
     features = described(x.fields, x.count, data.features, "features")
     names = Schema(x.count, features, [], []).names
     if len(set(names)) < len(names):
@@ -138,7 +150,7 @@ def _new_schema(data: Dataset, x: Table, y: Table) -> Schema:
 def read(data: Dataset, parameters: _core.Parameters, known: Schema | None, ranks: Ranks) -> Rows:
     """Reads the rows as `known` says, or else as they describe themselves. It is collective."""
     with ranks.together():
-        x, tables, flags, absent = _tables(data, known)
+        x, tables, flags, absent = tables_of(data, known)
         y = tables.pop("y")
         if known:
             x = in_model_order(x, known)
@@ -146,7 +158,7 @@ def read(data: Dataset, parameters: _core.Parameters, known: Schema | None, rank
                 y = y.select(_core.match_labels(y.names, [one.name for one in known.outputs]))
             for own, output in zip(y.fields.values(), known.outputs, strict=False):
                 require_unit(own, output, "the model")
-        schema = known or _new_schema(data, x, y)
+        schema = known or new_schema(data, x, y)
         others = {
             part: (identities if part in ("groups", "row_ids") else plain_numbers)(table, part)
             for part, table in tables.items()

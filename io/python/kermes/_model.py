@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._batches import read
 from ._coding import coded_features, in_model_order, plain_numbers
 from ._core import Error
-from ._dataset import Rows, dataset_of, read
+from ._dataset import Rows, dataset_of
 from ._devices import Place, is_on_device, is_tensor, to_host
 from ._fields import BLANK, Field, Schema
 from ._grids import Grid, is_grid, loose_table
 from ._prediction import Predictor, without_single_axis
 from ._ranks import ALONE, Ranks
 
-Kind: TypeAlias = Literal["value", "margin", "leaf", "shap", "jacobian", "error", "validity"]
+Kind: TypeAlias = Literal["value", "margin", "leaf", "shap", "interactions", "jacobian", "error", "validity"]
 Importance: TypeAlias = Literal["weight", "gain", "cover", "total_gain", "total_cover"]
 History: TypeAlias = dict[str, dict[str, list[float]]]
 Path: TypeAlias = str | os.PathLike[str]
@@ -132,7 +133,8 @@ class Model:
         """Predicts the rows of x, whose columns are matched by name where both sides have names.
 
         The result lies where x does. Its axes are the rows, the outputs if there are several, and for "jacobian" the
-        features; "shap" has one more, for the expected margin. `rounds` is a count, or a begin and an end.
+        features; "shap" has one more, for the expected margin, and "interactions" has two such axes.
+        `rounds` is a count, or a begin and an end.
         """
         schema = self._schema
         is_one_row = schema.count > 1 and _is_flat_array(x)
@@ -146,12 +148,16 @@ class Model:
         if kind in ("shap", "jacobian"):
             width = schema.count + (kind == "shap")
             values = values.reshape(values.shape[0], values.shape[1] // width, width)
+        if kind == "interactions":
+            side = schema.count + 1
+            values = values.reshape(values.shape[0], values.shape[1] // side**2, side, side)
         if kind not in ("leaf", "validity"):
             values = without_single_axis(values)
         if grid:
             last = {"shap": "feature", "jacobian": "feature", "leaf": "tree", "validity": "check"}.get(kind, "output")
             field = schema.outputs[0] if kind in ("value", "error") and values.ndim == 1 else BLANK
-            return grid.spread(values, ["output", last][3 - values.ndim :], field)
+            axes = ["output", "feature", "other_feature"] if kind == "interactions" else ["output", last]
+            return grid.spread(values, axes[len(axes) + 1 - values.ndim :], field)
         return values[0] if is_one_row else values
 
     def _read(self, x: Any, y: Any, options: dict[str, Any]) -> tuple[Place, _core.Rows]:

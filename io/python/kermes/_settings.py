@@ -8,7 +8,7 @@ import numpy as np
 from . import _core
 from ._fields import Schema, column_number
 
-CONSTRAINTS = ("monotone_constraints", "interaction_constraints")
+CONSTRAINTS = ("monotone_constraints", "interaction_constraints", "feature_weights")
 
 
 def text_of(value: Any) -> str:
@@ -22,7 +22,7 @@ def text_of(value: Any) -> str:
 
 
 def parameters_of(settings: Mapping[str, Any], start: _core.Model | None) -> _core.Parameters:
-    """All but the constraints, which may name columns."""
+    """All but the constraints and weights, which may name columns."""
     texts = [(name, text_of(value)) for name, value in settings.items() if name not in CONSTRAINTS]
     parameters = _core.Parameters.of(texts, start)
     parameters.validate()
@@ -33,8 +33,8 @@ def add_constraints(parameters: _core.Parameters, settings: Mapping[str, Any], s
     for name in CONSTRAINTS:
         value = settings.get(name)
         if isinstance(value, Mapping):
-            signs = {column_number(key, schema.names, schema.count, name): sign for key, sign in value.items()}
-            value = [signs.get(j, 0) for j in range(schema.count)]
+            given = {column_number(key, schema.names, schema.count, name): one for key, one in value.items()}
+            value = [given.get(j, int(name == "feature_weights")) for j in range(schema.count)]
         elif name == "interaction_constraints" and isinstance(value, list | tuple):
             value = [[column_number(key, schema.names, schema.count, name) for key in keys] for keys in value]
         if value is not None:

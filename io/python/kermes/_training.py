@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from . import _core
+from ._batches import BatchedRows, read
 from ._core import Error
-from ._dataset import FLAGS, Dataset, Rows, dataset_of, read
+from ._dataset import FLAGS, Batches, Dataset, Rows, dataset_of
 from ._devices import Place
 from ._hooks import Callback, Loss, Round, Scorer, split_metrics, stepping
 from ._model import History, Model, Path, load
@@ -63,6 +64,10 @@ class Plan:
     ) -> "tuple[Model, list[list[_core._Score]]]":
         ranks = self.ranks
         with ranks.together():
+            if self.loss and isinstance(rows, BatchedRows):
+                raise Error("a loss of your own needs all labels at once, so the rows cannot come in batches")
+            if self.metrics and any(isinstance(part, BatchedRows) for part in sets.values()):
+                raise Error("a metric of your own needs all labels at once, so its rows cannot come in batches")
             place = Place.of(
                 [array for part in (rows, *sets.values()) for array in part.arrays], self.n_jobs, self.device
             )
@@ -113,6 +118,8 @@ def _validation_sets(validation: Validation, training: Dataset) -> dict[str, Dat
     def as_dataset(one: ValidationSet) -> Dataset:
         if isinstance(one, Dataset):
             return one
+        if isinstance(one, Batches):
+            return Dataset(one, training.y if isinstance(training.y, str | list) else None)
         if isinstance(one, tuple | list) and len(one) == 2:
             return Dataset(*one)
         if not isinstance(training.y, str | list):

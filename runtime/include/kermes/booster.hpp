@@ -4,16 +4,9 @@
 #include <kermes/detail/backend/caller_kernel.hpp>
 #include <kermes/gradient.hpp>
 #include <kermes/parameters.hpp>
+#include <kermes/score.hpp>
 
 namespace kermes {
-
-/// One metric on one set of rows.
-struct Score {
-  std::string set;
-  std::string metric;
-  double value = 0;
-  bool higher_is_better = false;
-};
 
 namespace detail {
 

@@ -60,6 +60,30 @@ TEST_F(CInterface, OneRowAllocatesNothing) {
   EXPECT_NEAR((moved - value) / 0.01, jacobian[0], 1e-4);
 }
 
+TEST_F(CInterface, BatchesGiveTheSameModel) {
+  int const categorical[] = {0, 1};
+  data.categorical = categorical;
+  std::vector<double> const expected = predicted(trained("num_round=5"));
+  kermes_data whole = data, batches = {};
+  batches.x.columns = 2;
+  batches.categorical = categorical;
+  batches.batches = 3;
+  batches.context = &whole;
+  batches.read_batch = [](void* context, int64_t batch, kermes_data* part) {
+    auto const& all = *static_cast<kermes_data*>(context);
+    if (batch == 3) return 7;
+    part->x = array_of(static_cast<double const*>(all.x.values) + 200 * batch, 2);
+    part->y = array_of(static_cast<double const*>(all.y.values) + 100 * batch, 1);
+    part->x.rows = part->y.rows = 100;
+    return 0;
+  };
+  kermes_model* model = nullptr;
+  EXPECT_OK(kermes_train(&batches, nullptr, "num_round=5", nullptr, &model));
+  EXPECT_EQ(predicted({model, kermes_free}), expected);
+  batches.batches = 4;
+  EXPECT_FAILS(kermes_train(&batches, nullptr, "", nullptr, &model), "batch 3, with the status 7");
+}
+
 TEST_F(CInterface, EveryLayoutGivesTheSameModel) {
   std::vector<double> const expected = predicted(trained("num_round=30"));
   EXPECT_THAT(expected, testing::Pointwise(testing::DoubleNear(0.1), y));

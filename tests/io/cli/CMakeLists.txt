@@ -5,7 +5,7 @@ if(NOT Python3_FOUND)
   return()
 endif()
 
-set(suites everyday failures outputs remembering stopping shared_data smooth validity)
+set(suites everyday failures many_files outputs remembering stopping shared_data smooth validity)
 set(environment KERMES=$<TARGET_FILE:kermes_command> PYTHONDONTWRITEBYTECODE=1)
 if(KERMES_MPI)
   list(APPEND suites ranks)

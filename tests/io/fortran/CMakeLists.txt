@@ -11,7 +11,7 @@ contains
   end
 end" takes_members SRC_EXT f90)
 
-set(programs fortran fortran_closures fortran_views)
+set(programs fortran fortran_batches fortran_closures fortran_views)
 if(takes_members)
   list(APPEND programs fortran_members)
 endif()

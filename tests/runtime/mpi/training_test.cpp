@@ -6,20 +6,6 @@
 namespace kermes::test {
 namespace {
 
-Problem rows_of(Problem const& whole, std::function<bool(std::size_t)> const& is_mine) {
-  Problem part = whole;
-  auto const keep = [&](auto& values) {
-    std::size_t const width = values.size() / whole.rows();
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < values.size(); ++i)
-      if (is_mine(i / width)) values[kept++] = values[i];
-    values.resize(kept);
-  };
-  for (Numbers* values : {&part.x, &part.y, &part.weights, &part.base_margins}) keep(*values);
-  for (Integers* values : {&part.ids, &part.groups}) keep(*values);
-  return part;
-}
-
 /// Uneven ranges that keep query groups whole. With three ranks or more, rank 1 has none.
 Problem range_of(Problem const& whole) {
   int const rank = world().rank(), size = world().size();
@@ -105,20 +91,34 @@ TEST(Ranks, ShareOneRanksError) {
   EXPECT_ERROR(trained(problem, {{"objective", "rank:ndcg"}}, world()), "is split over ranks");
 }
 
-TEST(Ranks, ALevelTakesOneCollectiveOfTheBuiltChildren) {
-  Placed const placed(range_of(regression(3000, 16)), world());
-  auto const traffic_of_a_round = [&](char const* depth) {
-    Booster booster(Device(), placed.data, {{"max_depth", depth}});
-    Traffic const before = detail::Access::parts(placed.data).communicator.traffic();
-    booster.step();
-    Traffic const after = detail::Access::parts(placed.data).communicator.traffic();
-    return Traffic{after.collectives - before.collectives, after.bytes - before.bytes};
-  };
-  Traffic const shallow = traffic_of_a_round("2"), deeper = traffic_of_a_round("3");
+TEST(Ranks, ShareBatchesAndPages) {
+  Problem const whole = regression(90'000), part = range_of(whole);
+  Parameters const parameters{{"num_round", "2"}, {"max_memory_mib", "1"}};
+  Dataset<Device> data =
+      in_batches(part, part.rows() > 0 ? std::vector<std::size_t>{0, 500} : std::vector<std::size_t>());
+  EXPECT_EQ(content_hash(train(Device(), data.set_communicator(world()), parameters)),
+            content_hash(trained(whole, {{"num_round", "2"}})));
+}
+
+Traffic traffic_of_a_round(int features, char const* depth) {
+  Placed const placed(range_of(regression(3000, features)), world());
+  Booster booster(Device(), placed.data, {{"max_depth", depth}});
+  Traffic const before = detail::Access::parts(placed.data).communicator.traffic();
+  booster.step();
+  Traffic const after = detail::Access::parts(placed.data).communicator.traffic();
+  return {after.collectives - before.collectives, after.bytes - before.bytes};
+}
+
+TEST(Ranks, ALevelSendsEachColumnOnceInFewBytes) {
+  Traffic const shallow = traffic_of_a_round(16, "2"), deeper = traffic_of_a_round(16, "3");
   if (world().size() == 1) return;
-  EXPECT_EQ(deeper.collectives, shallow.collectives + 1);
-  EXPECT_EQ(deeper.bytes, shallow.bytes + 2 * 16 * 256 * 16 + 4 * 16)
-      << "two histograms for four nodes, and four more leaves";
+  EXPECT_EQ(deeper.collectives, shallow.collectives + 3);
+  EXPECT_LT(deeper.bytes, shallow.bytes + 2 * 16 * 256 * 6) << "two histograms for four nodes";
+}
+
+TEST(Ranks, MayOutnumberTheColumns) {
+  Problem const whole = regression(3000, 3);
+  EXPECT_EQ(content_hash(trained(range_of(whole), {}, world())), content_hash(trained(whole, {})));
 }
 
 }  // namespace

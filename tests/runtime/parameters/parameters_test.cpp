@@ -61,9 +61,8 @@ TEST(Parameters, SuggestsTheNearestName) {
 TEST(Parameters, OtherSettingsOfXgboostAreHarmlessOrRefused) {
   Parameters p{{"nthread", "4"}, {"device", "cuda"}, {"verbosity", "0"}, {"booster", "gbtree"}};
   EXPECT_EQ(recorded(p), Recorded{});
-  EXPECT_ERROR(p.set("booster", "dart"), "booster=dart is not supported");
   EXPECT_ERROR(p.set("booster", "gblinear"), "booster=gblinear is not supported");
-  EXPECT_ERROR(p.set("rate_drop", "0.1"), "dropout");
+  EXPECT_ERROR(p.set("top_k", "1"), "gblinear");
   EXPECT_ERROR(p.set("missing", "none"), "missing");
 }
 

@@ -6,6 +6,8 @@
 
 #include "backend/memory.hpp"
 #include "support/errors.hpp"
+#include "support/expected_hashes.hpp"
+#include "support/problem.hpp"
 
 namespace kermes {
 namespace {
@@ -15,12 +17,12 @@ using testing::DoubleNear;
 using testing::Pointwise;
 
 template <class T = double>
-std::vector<double> shap_of(Model const& model, std::vector<double> const& rows) {
+std::vector<double> shap_of(Model const& model, std::vector<double> const& rows, Kind kind = Kind::shap) {
   Forest<Exec> const forest(Exec(), model);
   auto const x = detail::to_device(Exec(), "kermes::x", rows);
   auto const count = std::int64_t(rows.size()) / forest.features();
-  auto const out = detail::make_table<T>(Exec(), "kermes::out", count, forest.columns(Kind::shap));
-  predict(Exec(), forest, strided_matrix(x.data(), count, forest.features(), forest.features(), 1), out, Kind::shap);
+  auto const out = detail::make_table<T>(Exec(), "kermes::out", count, forest.columns(kind));
+  predict(Exec(), forest, strided_matrix(x.data(), count, forest.features(), forest.features(), 1), out, kind);
   auto const values = detail::to_host(Exec(), out);
   return {values.begin(), values.end()};
 }
@@ -102,12 +104,60 @@ std::vector<double> by_all_subsets(Tree const& tree, std::vector<double> const& 
 
 TEST(Shap, IsTheShapleyValueAtAnyDepth) {
   std::vector<double> row(features, 0.5);
-  for (int const depth : {0, 1, 18, 21, 150}) {
+  for (int const depth : {0, 1, 18, 28, 29, 150}) {
     for (double const first : {0.5, 0.4, 0.9}) {
       row[0] = first;
       EXPECT_THAT(shap_of(spine(depth), row), Pointwise(DoubleNear(1e-11), by_all_subsets(spine(depth).trees[0], row)))
           << depth;
     }
+  }
+}
+
+std::vector<double> pairs_by_all_subsets(Tree const& tree, std::vector<double> const& row) {
+  constexpr int side = features + 1;
+  std::vector<double> worth, pairs(side * side);
+  for (unsigned known = 0; known < 1U << features; ++known) worth.push_back(expectation(tree, 0, row, known));
+  std::vector<double> const values = by_all_subsets(tree, row);
+  for (int i = 0; i < side; ++i) pairs[i * side + i] = values[i];
+  for (unsigned i = 0; i < features; ++i)
+    for (unsigned j = 0; j < features; ++j)
+      for (unsigned known = 0; i != j && known < worth.size(); ++known) {
+        if (known & (1U << i | 1U << j)) continue;
+        int const size = __builtin_popcount(known);
+        double const part =
+            std::tgamma(size + 1) * std::tgamma(features - size - 1) / (2 * std::tgamma(features)) *
+            (worth[known | 1U << i | 1U << j] - worth[known | 1U << i] - worth[known | 1U << j] + worth[known]);
+        pairs[i * side + j] += part;
+        pairs[i * side + i] -= part;
+      }
+  return pairs;
+}
+
+TEST(Shap, InteractionsAreShapleysAtAnyDepth) {
+  std::vector<double> row(features, 0.5);
+  row[0] = 0.4;
+  for (int const depth : {0, 1, 7, 40})
+    EXPECT_THAT(shap_of(spine(depth), row, Kind::interactions),
+                Pointwise(DoubleNear(1e-11), pairs_by_all_subsets(spine(depth).trees[0], row)))
+        << depth;
+}
+
+// More features than one window holds, and more rows than one team.
+TEST(Shap, SumsToTheMarginWithTheSameBitsEverywhere) {
+  test::Problem const training = test::with_categories(test::regression(1500, 90, 2), 4, 40);
+  Model const model = test::trained(training, {{"num_round", "3"}, {"max_depth", "9"}, {"colsample_bynode", "0.2"}});
+  test::Problem const problem = test::rows_of(training, [](std::size_t row) { return row < 83; });
+  std::vector<double> const margins = test::predicted(model, problem, Kind::margin);
+  for (Kind const kind : {Kind::shap, Kind::interactions}) {
+    std::vector<double> const values = test::predicted(model, problem, kind);
+    std::vector<double> sums(margins.size());
+    std::uint64_t hash = 0;
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      sums[at / (values.size() / sums.size())] += values[at];
+      hash = detail::mix(hash + detail::bits_as<std::uint64_t>(values[at]));
+    }
+    EXPECT_THAT(sums, Pointwise(DoubleNear(1e-5), margins));
+    test::expect_hash(kind == Kind::shap ? "shap_values" : "shap_interactions", hash);
   }
 }
 

@@ -52,6 +52,22 @@ TEST_P(SameBits, GoesOnFromAModelAsIfNeverStopped) {
   }
 }
 
+TEST_P(SameBits, AValidationSetFollowsTheModel) {
+  Problem const problem = GetParam().problem();
+  if (problem.rows() > 5000) return;
+  Problem const others = changed(problem, [](Problem& p, std::size_t row) {
+    double const strange[] = {NAN, 0.75, 7000};
+    if (row % 5 == 0 && !p.sparse && p.labels == 1) p.at(row, 4) = strange[row % 3];
+  });
+  Placed const rows(problem), placed(others);
+  Booster booster(Device(), rows.data, GetParam().parameters);
+  booster.step();
+  booster.add_validation("others", placed.data);
+  booster.step();
+  booster.step();
+  EXPECT_EQ(booster.scores().back().value, evaluate(Device(), booster.model(), placed.data).back().value);
+}
+
 INSTANTIATE_TEST_SUITE_P(, SameBits, testing::ValuesIn(scenarios()), [](auto const& info) { return info.param.name; });
 
 TEST(SameBitsAnyway, WithIdsTheOrderOfRowsDoesNotMatter) {
@@ -74,6 +90,19 @@ TEST(SameBitsAnyway, SparseAndDenseRowsGiveOneModel) {
     problem.sparse = false;
     EXPECT_EQ(content_hash(model), content_hash(trained(problem, {{"num_round", "3"}})));
     EXPECT_EQ(from_sparse, predicted(model, problem));
+  }
+}
+
+// Each of the values has a bin, whatever the width of the tiles.
+TEST(SameBitsAnyway, ManyBinsFindEveryStep) {
+  for (int const values : {900, 2000, 4000, 9000}) {
+    Problem problem = regression(20'000, 5);
+    for (std::size_t row = 0; row < problem.rows(); ++row) {
+      problem.at(row, 3) = double(detail::mix(row) % values);
+      problem.y[row] = (problem.at(row, 3) > 0.8 * values) + 0.5 * (problem.at(row, 3) > 0.1 * values);
+    }
+    Parameters parameters{{"max_bin", "10000"}, {"num_round", "1"}, {"max_depth", "2"}, {"eta", "1"}, {"lambda", "0"}};
+    EXPECT_LT(rmse(predicted(trained(problem, parameters), problem), problem.y), 1e-6) << values;
   }
 }
 

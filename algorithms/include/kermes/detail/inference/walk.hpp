@@ -12,10 +12,9 @@
 namespace kermes::detail {
 
 KOKKOS_FORCEINLINE_FUNCTION bool has_category(std::uint32_t const* set, std::uint32_t key) {
-  // Negative and missing values wrap around, to a code that no set has.
-  auto const code =
-      std::uint32_t(std::int32_t(bits_as<float>(min(key - key_of(0.0F), bits_as<std::uint32_t>(0x1p24F)))));
-  return set[1 + min(code / 32, set[0])] >> code % 32 & (code < 1U << 24);
+  if (key - key_of(0.0F) >= key_of(0x1p24F) - key_of(0.0F)) return false;
+  auto const code = std::uint32_t(std::int32_t(bits_as<float>(key - key_of(0.0F))));
+  return set[1 + min(code / 32, set[0])] >> code % 32 & 1;
 }
 
 struct Leaf {
@@ -85,8 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_linked(PackedTrees const& forest, int firs
       LinkedNode const node = forest.linked_nodes[at[j]];
       std::uint32_t const key = keys(j / Trees, node.probe);
       bool right = node.key < key;
-      if (HasSets && (node.extra > 0 || guesses_branches))
-        right |= has_category(forest.category_sets + max(node.extra, 0), key - (node.probe & 1));
+      if (HasSets && node.extra > 0) right |= has_category(forest.category_sets + node.extra, key - (node.probe & 1));
       at[j] = node.left + right;
       all_leaves &= node.extra;
     }
@@ -101,7 +99,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk(PackedTrees const& forest, int first_tree,
   if (forest.full_depth >= 0)
     walk_full<Rows, Trees>(
         forest, first_tree, keys, 0, [&](int j) { return root_of(first_tree) + j % Trees; }, leaves);
-  else if (forest.has_sets || !guesses_branches)
+  else if (forest.has_sets || !specializes_walks)
     walk_linked<Rows, Trees, true>(forest, first_tree, keys, leaves);
   else
     walk_linked<Rows, Trees, false>(forest, first_tree, keys, leaves);

@@ -4,11 +4,11 @@
 
 namespace kermes::detail {
 
-/// A host pays more for a branch that it cannot foresee than for doing both sides.
+/// A host gains from a second copy of a walk that leaves out a test. A device would only get larger kernels.
 #ifdef KERMES_DEVICE_PASS
-constexpr bool guesses_branches = false;
+constexpr bool specializes_walks = false;
 #else
-constexpr bool guesses_branches = true;
+constexpr bool specializes_walks = true;
 #endif
 
 /// The child of `node` in a heap: the right one if `key` is above `threshold`.
