@@ -160,9 +160,9 @@ Validity fit_validity(Exec const& exec, Model const& model, Dataset<Exec> const&
   Region const region("kermes::fit_validity");
   Communicator const& ranks = Access::parts(data).communicator;
   RowMemory<Exec> memory;
-  DatasetParts parts;
+  DatasetParts parts = Access::parts(data);
   ranks.together([&] {
-    parts = join_batches(exec, Access::parts(data), Values::kept, memory).parts;
+    join_batches(exec, parts, Values::kept, memory);
     check_arguments(model, parts, options);
   });
   Matrix const& x = parts.x.matrix;

@@ -1,7 +1,6 @@
 #include "training/batches.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "numerics/copy_matrix.hpp"
 #include "training/check_arrays.hpp"
@@ -109,10 +108,11 @@ constexpr std::pair<char const*, HeldMatrix DatasetParts::*> row_arrays[] = {
 bool is_sparse(DatasetParts const& data) { return data.x.matrix.form == Matrix::Form::sparse; }
 
 /// Keeps a batch's shapes and descriptions, and lets go of its arrays.
-DatasetParts outline_of(DatasetParts batch) {
-  batch.x.owner.reset();
-  for (auto const& array : row_arrays) (batch.*array.second).owner.reset();
-  return batch;
+std::unique_ptr<DatasetParts> outline_of(DatasetParts const& batch) {
+  auto outline = std::make_unique<DatasetParts>(batch);
+  outline->x.owner.reset();
+  for (auto const& array : row_arrays) ((*outline).*array.second).owner.reset();
+  return outline;
 }
 
 void require_like(DatasetParts const& first, DatasetParts const& batch) {
@@ -144,32 +144,33 @@ void checked(std::string const& context, Check const& check) {
 
 }  // namespace
 
-DatasetParts JoinedBatches::read(int batch) const {
-  DatasetParts again = parts.read_batch(batch);
-  Matrix const& x = again.x.matrix;
-  if (x.rows != first_rows[batch + 1] - first_rows[batch] || x.columns != parts.x.matrix.columns || is_sparse(again))
-    fail("batch ", batch, " had ", first_rows[batch + 1] - first_rows[batch], " dense rows of ", parts.x.matrix.columns,
-         " features, but now has ", x.rows, " of ", x.columns, "; a batch must be the same each time it is read");
+std::shared_ptr<DatasetParts const> read_again(DatasetParts const& data, int batch, std::int64_t rows) {
+  auto again = data.read_batch(batch);
+  Matrix const& x = again->x.matrix;
+  if (x.rows != rows || x.columns != data.x.matrix.columns || is_sparse(*again))
+    fail("batch ", batch, " had ", rows, " dense rows of ", data.x.matrix.columns, " features, but now has ", x.rows,
+         " of ", x.columns, "; a batch must be the same each time it is read");
   return again;
 }
 
 template <class Exec>
-JoinedBatches join_batches(Exec const& exec, DatasetParts const& data, Values values, RowMemory<Exec>& memory) {
-  if (!data.read_batch) return {data, {}};
+std::vector<std::int64_t> join_batches(Exec const& exec, DatasetParts& data, Values values, RowMemory<Exec>& memory) {
+  if (!data.read_batch) return {};
   Region const region("kermes::join_batches");
   for (auto const& [name, array] : row_arrays)
     if ((data.*array).matrix.given()) fail("rows that come in batches get their ", name, " with each batch");
   if (data.communicator.over_columns().size() > 1) fail("rows in batches do not support columns split over ranks");
 
-  JoinedBatches joined{data, {0}};
-  std::optional<DatasetParts> first;
+  std::vector<std::int64_t> first_rows{0};
+  std::unique_ptr<DatasetParts> first;
   int first_number = 0;
   Pile<Exec> piles[std::size(row_arrays)], dense;
   SparsePile<Exec> sparse;
   for (int number = 0; number < data.batches; ++number) {
-    DatasetParts const batch = data.read_batch(number);
+    auto const held = data.read_batch(number);
+    DatasetParts const& batch = *held;
     if (batch.read_batch) fail("batch ", number, " comes in batches itself");
-    joined.first_rows.push_back(joined.first_rows.back() + batch.x.matrix.rows);
+    first_rows.push_back(first_rows.back() + batch.x.matrix.rows);
     checked(text("batch ", number, ": "), [&] { check_shapes(batch); });
     if (batch.x.matrix.rows == 0) continue;
     if (!first) first_number = number;
@@ -184,21 +185,20 @@ JoinedBatches join_batches(Exec const& exec, DatasetParts const& data, Values va
       dense.append(exec, memory, batch.x.matrix);
   }
 
-  DatasetParts& parts = joined.parts;
   int const columns = first ? first->x.matrix.columns : 0;
-  parts.x.matrix = strided_matrix<float>(nullptr, joined.first_rows.back(), columns, columns, 1);
-  if (!first || is_sparse(*first) || values == Values::kept) joined.first_rows.clear();
-  if (!first) return joined;
-  if (joined.first_rows.empty()) parts.x = is_sparse(*first) ? sparse.take(exec, memory) : dense.take(exec, memory);
-  for (std::size_t i = 0; i < std::size(row_arrays); ++i) parts.*row_arrays[i].second = piles[i].take(exec, memory);
-  if (parts.features.empty()) parts.features = first->features;
-  if (parts.outputs.empty()) parts.outputs = first->outputs;
-  if (parts.classes.empty()) parts.classes = first->classes;
-  return joined;
+  data.x.matrix = strided_matrix<float>(nullptr, first_rows.back(), columns, columns, 1);
+  if (!first || is_sparse(*first) || values == Values::kept) first_rows.clear();
+  if (!first) return first_rows;
+  if (first_rows.empty()) data.x = is_sparse(*first) ? sparse.take(exec, memory) : dense.take(exec, memory);
+  for (std::size_t i = 0; i < std::size(row_arrays); ++i) data.*row_arrays[i].second = piles[i].take(exec, memory);
+  if (data.features.empty()) data.features = first->features;
+  if (data.outputs.empty()) data.outputs = first->outputs;
+  if (data.classes.empty()) data.classes = first->classes;
+  return first_rows;
 }
 
 #define KERMES_INSTANTIATE(Exec) \
-  template JoinedBatches join_batches(Exec const&, DatasetParts const&, Values, RowMemory<Exec>&);
+  template std::vector<std::int64_t> join_batches(Exec const&, DatasetParts&, Values, RowMemory<Exec>&);
 KERMES_FOR_EACH_SPACE(KERMES_INSTANTIATE)
 
 }  // namespace kermes::detail

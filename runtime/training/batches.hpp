@@ -9,18 +9,12 @@ namespace kermes::detail {
 /// Whether the features of rows that come in batches are read again whenever they are needed, or kept.
 enum class Values { streamed, kept };
 
-/// A data set with the arrays of its batches joined.
-struct JoinedBatches {
-  DatasetParts parts;
-  /// Where each batch's rows begin, and their number, if x is streamed. It then has only its shape.
-  std::vector<std::int64_t> first_rows;
-
-  /// Reads a batch again, for its x.
-  DatasetParts read(int batch) const;
-};
-
-/// Reads each batch once. A sparse x is always kept. A data set that has no batches comes back as it is.
+/// Reads each batch once, and puts their joined arrays into `data`. A sparse x is always kept. A streamed x gets only
+/// its shape, and the result then says where each batch's rows begin, and how many there are.
 template <class Exec>
-JoinedBatches join_batches(Exec const& exec, DatasetParts const& data, Values values, RowMemory<Exec>& memory);
+std::vector<std::int64_t> join_batches(Exec const& exec, DatasetParts& data, Values values, RowMemory<Exec>& memory);
+
+/// Reads a batch again, for its x, which had `rows` rows.
+std::shared_ptr<DatasetParts const> read_again(DatasetParts const& data, int batch, std::int64_t rows);
 
 }  // namespace kermes::detail

@@ -81,9 +81,8 @@ template <class Exec>
 Rows<Exec>::Rows(Exec const& exec, Dataset<Exec> const& dataset, Model const* describing, Values values,
                  Parameters const* training) {
   if (training) memory = RowMemory<Exec>(*training);
-  Access::parts(dataset).communicator.together(
-      [&] { batches_ = join_batches(exec, Access::parts(dataset), values, memory); });
-  given = batches_.parts;
+  given = Access::parts(dataset);
+  given.communicator.together([&] { first_rows_ = join_batches(exec, given, values, memory); });
   x.raw = given.x.matrix;
   if (describing) missing_values = describing->missing_values;
   if (training && !training->missing.empty()) missing_values = training->missing;

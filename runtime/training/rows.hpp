@@ -29,17 +29,17 @@ struct Rows {
   void add_trees(Exec const& exec, Model const& model, TreeList const& trees, Table<float, Exec> const& margins) const;
 
   /// Whether `x` has only its shape, and its values come batch by batch.
-  bool is_streamed() const { return !batches_.first_rows.empty(); }
+  bool is_streamed() const { return !first_rows_.empty(); }
 
   /// Calls visit(a batch of x, coded as `whole` is; its first row) until all of this rank's rows have come.
   template <class Visit>
   void for_each_batch(Exec const& exec, CodedMatrix whole, Visit const& visit) const {
     if (!is_streamed()) return visit(whole, 0);
     for (int batch = 0; batch < given.batches; ++batch) {
-      if (batches_.first_rows[batch] == batches_.first_rows[batch + 1]) continue;
-      DatasetParts const parts = batches_.read(batch);
-      whole.raw = parts.x.matrix;
-      visit(whole, batches_.first_rows[batch]);
+      if (first_rows_[batch] == first_rows_[batch + 1]) continue;
+      auto const parts = read_again(given, batch, first_rows_[batch + 1] - first_rows_[batch]);
+      whole.raw = parts->x.matrix;
+      visit(whole, first_rows_[batch]);
       wait_for(exec);
     }
   }
@@ -70,7 +70,7 @@ struct Rows {
   void list_occurring(Exec const& exec);
   void code_columns(Exec const& exec);
 
-  JoinedBatches batches_;
+  std::vector<std::int64_t> first_rows_;  // of the batches, if x is streamed
   bool any_rank_streams_ = false;
   std::vector<std::int32_t> occurring_;
   Array<std::int32_t, Exec> device_occurring_;

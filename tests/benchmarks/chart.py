@@ -8,29 +8,35 @@ import matplotlib.pyplot as plt
 from workloads import WORKLOADS
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
-MACHINES = {"GPU": "#1b7837", "16 cores": "#2166ac", "2 cores": "#92c5de"}
-PANELS = ["Training, against the fastest peer", "Batch prediction, against XGBoost"]
+MACHINES = {"GPU": "#1b7837", "16 cores": "#2166ac"}
+PANELS = {"Training, against the fastest peer": "Kermes, s", "Batch prediction, against XGBoost": "Batch, ms"}
+TICKS = [1, 2, 3, 5, 10, 20]
 
 
-def ratios(machine: str, panel: int) -> dict[str, float]:
-    """The first ratio of each workload in one of a section's tables."""
+def ratios(machine: str, heading: str) -> dict[str, float]:
+    """The first ratio of each workload in the table of a section that has this column."""
     section = PAGE.read_text().split(f"\n## {machine}\n")[1]
-    rows = re.findall(r"^\| (\w+) \|.*?\*\*([\d.]+)\*\*", section.split("| Workload |")[1 + panel], re.MULTILINE)
+    table = section.split(f"| {heading} |")[1].split("\n\n")[0]
+    rows = re.findall(r"^\| (\w+) \|.*?\*\*([\d.]+)\*\*", table, re.MULTILINE)
     return {name: float(ratio) for name, ratio in reversed(rows)}
 
 
 def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "kermes", "font.size": 9})
-    names = [name for name, work in WORKLOADS.items() if work.times_training]
-    figure, panels = plt.subplots(1, 2, figsize=(10, 3), layout="constrained")
-    for panel, axes in enumerate(panels):
+    figure, panels = plt.subplots(1, 2, figsize=(10, 7), layout="constrained")
+    for axes, (title, heading) in zip(panels, PANELS.items(), strict=True):
+        found = {machine: ratios(machine, heading) for machine in MACHINES}
+        names = [name for name in WORKLOADS if any(name in of_one for of_one in found.values())]
         for place, (machine, colour) in enumerate(MACHINES.items()):
-            found = ratios(machine, panel)
-            places = [i + 0.28 * (place - 1) for i in range(len(names))]
-            bars = axes.bar(places, [found[name] for name in names], 0.28, color=colour, label=machine)
-            axes.bar_label(bars, fmt="%.1f", fontsize=7)
-        axes.axhline(1, color="black", linewidth=0.8)
-        axes.set(title=PANELS[panel], ylabel="Times as fast", xticks=range(len(names)), xticklabels=names)
+            places = [names.index(name) + 0.4 * place - 0.2 for name in found[machine]]
+            lengths = [ratio - 1 for ratio in found[machine].values()]
+            bars = axes.barh(places, lengths, 0.4, left=1, color=colour, label=machine)
+            axes.bar_label(bars, [f"{ratio:.1f}" for ratio in found[machine].values()], fontsize=7, padding=2)
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set(title=title, xlabel="Times as fast", xscale="log", yticks=range(len(names)), yticklabels=names)
+        axes.set_xticks(TICKS, map(str, TICKS))
+        axes.set(xlim=(0.7, None), ylim=(len(names) - 0.5, -0.5))
+        axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].legend(frameon=False)
     figure.savefig(PAGE.with_suffix(".svg"), metadata={"Date": None, "Creator": None})

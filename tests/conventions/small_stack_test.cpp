@@ -14,6 +14,7 @@ std::vector<std::string> all_results(Problem const& problem) {
 #endif
   cases.push_back({{"max_bin", "1024"}, {"sampling_method", "gradient_based"}, {"subsample", "0.5"}});
   cases.push_back({{"objective", "rank:ndcg"}});
+  cases.push_back({{"booster", "dart"}, {"one_drop", "true"}, {"tree_method", "approx"}});
   std::vector<std::string> results;
   auto const queries = detail::to_device(problem.exec, "kermes::test", std::vector<int>(Problem::rows, 7));
   for (Parameters& parameters : cases) {
@@ -24,8 +25,8 @@ std::vector<std::string> all_results(Problem const& problem) {
                             : problem.trained(parameters);
     results.push_back(to_bytes(model));
     Forest const forest(problem.exec, model);
-    for (Kind const kind : {Kind::value, Kind::leaf, Kind::shap}) {
-      if (kind == Kind::shap && parameters.linear_tree) continue;
+    for (Kind const kind : {Kind::value, Kind::leaf, Kind::shap, Kind::interactions}) {
+      if ((kind == Kind::shap || kind == Kind::interactions) && parameters.linear_tree) continue;
       auto const out = detail::make_table<float>(problem.exec, "kermes::test", Problem::rows, forest.columns(kind));
       predict(problem.exec, forest, problem.x, out, kind);
       std::vector<float> const values = detail::to_host(problem.exec, out);
@@ -36,6 +37,8 @@ std::vector<std::string> all_results(Problem const& problem) {
   results.push_back(
       to_bytes(train(problem.exec, Dataset(problem.exec, problem.x, problem.y), {{"tree_method", "exact"}})));
   results.push_back(to_bytes(train(problem.exec, Dataset(problem.exec, complete, problem.y), {{"booster", "smooth"}})));
+  auto const batches = Dataset<Exec>::in_batches(3, [&](int) { return Dataset(problem.exec, problem.x, problem.y); });
+  results.push_back(to_bytes(train(problem.exec, batches, {{"max_memory_mib", "1"}})));
   return results;
 }
 

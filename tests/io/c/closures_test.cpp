@@ -95,7 +95,7 @@ TEST_F(CClosures, WhatAModelLacksAndWhatALaterHeaderAddsAreErrors) {
   EXPECT_FAILS(kermes_evaluate(model.get(), &data, nullptr, &value), "km");
   features[1].reserved[0] = 1;
   EXPECT_FAILS(kermes_train(&data, nullptr, "", nullptr, &none), "reserved part of a kermes_field");
-  data.reserved[15] = 1;
+  data.reserved[std::size(data.reserved) - 1] = 1;
   EXPECT_FAILS(kermes_train(&data, nullptr, "", nullptr, &none), "reserved part of the kermes_data");
 }
 

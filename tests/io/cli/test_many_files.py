@@ -83,8 +83,8 @@ class ManyFiles(CommandTest):
     def test_many_results_are_written_in_pieces(self):
         self.write("wide.csv", "".join(",".join(str(row * j % 101) for j in range(41)) + "\n" for row in range(9000)))
         self.kermes("train wide.csv m.h5 --label 40 num_round=1 max_depth=2")
-        self.kermes("predict m.h5 wide.csv --kind interactions --out p.h5")
-        last = numbers(self.kermes("predict m.h5 wide.csv --kind shap"))[-1]
+        self.kermes("predict m.h5 wide.csv --label 40 --kind interactions --out p.h5")
+        last = numbers(self.kermes("predict m.h5 wide.csv --label 40 --kind shap"))[-1]
         self.assertGreater(len(self.read("p.h5")), 9000 * 41 * 41 * 4)
         matrix = struct.unpack(f"{41 * 41}f", self.read("p.h5")[-41 * 41 * 4 :])
         for j, value in enumerate(last):

@@ -9,8 +9,8 @@ import kermes
 
 @pytest.mark.parametrize("settings", [{"max_depth": 9}, {"objective": "multi:softprob", "num_class": 4}])
 def test_interactions_are_xgboosts(frame, settings):
-    x = frame[["a", "b", "c", "gas"]].astype({"gas": "category"})
-    matrix = xgb.DMatrix(x, frame["grade"], enable_categorical=True)
+    x = frame[["a", "b", "c", "gas"]].assign(gas=frame["gas"].factorize()[0]).to_numpy(float)
+    matrix = xgb.DMatrix(x, frame["grade"], feature_types=["q", "q", "q", "c"], enable_categorical=True)
     booster = xgb.train(settings, matrix, 8)
     found = kermes.from_model(booster).predict(x, "interactions")
     np.testing.assert_allclose(found, booster.predict(matrix, pred_interactions=True), rtol=0, atol=1e-5)

@@ -46,7 +46,7 @@ TEST(Parameters, ABadValueIsNamedAndChangesNothing) {
   EXPECT_ERROR(p.set("linear_tree", "maybe"), "true or false");
   EXPECT_ERROR(p.set("monotone_constraints", "(1,2)"), "-1 to 1");
   EXPECT_ERROR(p.set("interaction_constraints", "[0,1]"), "such as [[0,1],[2,3]]");
-  EXPECT_ERROR(p.set("tree_method", "approx"), "approx, but must be one of auto, hist, exact");
+  EXPECT_ERROR(p.set("tree_method", "fast"), "fast, but must be one of auto, hist, approx, exact");
   EXPECT_EQ(recorded(p), Recorded{});
 }
 

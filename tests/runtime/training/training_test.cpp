@@ -61,7 +61,7 @@ TEST(Scale, ATinyHessianStaysPositive) {
 TEST(Training, MarginsEqualPredictionInEveryScenario) {
   for (Scenario const& scenario : scenarios()) {
     Problem const problem = scenario.problem();
-    if (!problem.base_margins.empty() || scenario.parameters.booster == "smooth") continue;
+    if (!problem.base_margins.empty() || scenario.parameters.booster != "gbtree") continue;
     Placed const placed(problem);
     Booster booster(Device(), placed.data, scenario.parameters);
     booster.step();

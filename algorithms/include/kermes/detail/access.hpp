@@ -18,7 +18,7 @@ struct Access {
 
   template <class Dataset>
   static auto const& parts(Dataset const& data) {
-    return data.parts_;
+    return *data.parts_;
   }
 
   template <class SampleBuffer>
