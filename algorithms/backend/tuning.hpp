@@ -24,7 +24,7 @@ struct TuningTable {
   static constexpr int max_moment_words = OnHost ? 32768 : 4096;
 
   /// A host is faster with one tree's rows in its cache; a device needs those of many trees to stay busy.
-  static constexpr std::int64_t rows_of_all_trees = OnHost ? 1 << 17 : 1 << 26;
+  static constexpr std::int64_t rows_of_all_trees = OnHost ? 1 << 17 : 1 << 22;
 
   /// A device hides the wait for a gather by loading several rows before it uses one. A host prefetches.
   static constexpr int rows_in_flight = OnHost ? 1 : 4;

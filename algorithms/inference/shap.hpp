@@ -159,18 +159,21 @@ struct Explain {
   }
 
   /// Takes the first of these steps and, on a device, the next few of its kind, so that their loads overlap.
-  /// Returns how many it took.
+  /// No two of them have the same sum. Returns how many it took.
   KOKKOS_FORCEINLINE_FUNCTION int add_pairs(StagedStep const* steps, int count,
                                             double const (&settled)[points_at_once][rows], State& state) const {
     constexpr int in_flight = Tuning<Exec>::rows_in_flight;
     int taken = 1;
     std::uint32_t keys[in_flight][rows];
-    double terms[in_flight][rows];
+    double totals[in_flight][rows];
     KERMES_UNROLL
     for (int k = 0; k < in_flight; ++k) {
       ShapStep const step = steps[min(k, count - 1)].step;
       taken += int(k == taken) & int(k < count) & int(step.actions == ShapStep::pairs);
-      for_each_lane<rows>([&](int i) { keys[k][i] = state.keys[step.key][i]; });
+      for_each_lane<rows>([&](int i) {
+        keys[k][i] = state.keys[step.key][i];
+        totals[k][i] = state.sums[step.sum][i];
+      });
     }
     KERMES_UNROLL
     for (int k = 0; k < in_flight; ++k) {
@@ -178,13 +181,13 @@ struct Explain {
       Passed passed[rows];
       count_passed(staged, keys[k], passed);
       auto const term = [&](int q, int i) { return pick(staged.change, passed[i], q) * settled[q][i]; };
-      for_each_lane<rows>([&](int i) { terms[k][i] = (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
+      for_each_lane<rows>([&](int i) { totals[k][i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
     }
     KERMES_UNROLL
     for (int k = 0; k < in_flight; ++k) {
       if (k == taken) break;
       double* const sums = state.sums[steps[k].step.sum];
-      for_each_lane<rows>([&](int i) { sums[i] += terms[k][i]; });
+      for_each_lane<rows>([&](int i) { sums[i] = totals[k][i]; });
     }
     return taken;
   }

@@ -147,19 +147,20 @@ struct ScanHistograms {
     if constexpr (Team::size > 1) {
       for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
       accumulate_from(sums_before(team, scratch, part, {g[0], h[0]}), part, mine, other);
-      return team.barrier();
-    }
-    for (int bin = part.begin; bin < part.end; ++bin) {
-      add_bin(bin);
-      for_each_lane<Part<Team>::width>([&](int j) {
-        mine[bin].g[part.in_group + j] = g[j];
-        mine[bin].h[part.in_group + j] = h[j];
-      });
-      if (paired)
+      team.barrier();
+    } else {
+      for (int bin = part.begin; bin < part.end; ++bin) {
+        add_bin(bin);
         for_each_lane<Part<Team>::width>([&](int j) {
-          other[bin].g[part.in_group + j] -= g[j];
-          other[bin].h[part.in_group + j] -= h[j];
+          mine[bin].g[part.in_group + j] = g[j];
+          mine[bin].h[part.in_group + j] = h[j];
         });
+        if (paired)
+          for_each_lane<Part<Team>::width>([&](int j) {
+            other[bin].g[part.in_group + j] -= g[j];
+            other[bin].h[part.in_group + j] -= h[j];
+          });
+      }
     }
   }
 

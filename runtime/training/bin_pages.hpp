@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <vector>
 
 #include "training/pinned_pages.hpp"
 #include "training/row_memory.hpp"
@@ -36,11 +37,17 @@ class BinPages {
     // One slice more, which a row reads harmlessly if there is no column at all.
     resident_ = make_array<std::uint8_t>(exec, "kermes::bins", resident_rows_ * row_bytes + 16);
     memory.spend(resident_rows_ * row_bytes);
+    std::int64_t const all = count(), staying = resident_rows_ / page_rows_;
+    order_.resize(all);
+    for (std::int64_t turn = 0, stayed = 0; turn < all; ++turn)
+      order_[turn] = int(stayed * all < (turn + 1) * staying ? stayed++ : staying + turn - stayed);
   }
 
   bool is_paged() const { return resident_rows_ < rows_; }
   int count() const { return int(std::max<std::int64_t>(divide_up(rows_, page_rows_), 1)); }
   std::int64_t first_row(int page) const { return std::min(page * page_rows_, rows_); }
+  /// Page 0 comes first. The pages that stay are spread among the others, which travel meanwhile.
+  std::vector<int> const& order() const { return order_; }
 
   /// Queues the page's transfer. It stays until the next call.
   std::uint8_t* load(Exec const& exec, int page) const {
@@ -86,6 +93,7 @@ class BinPages {
   }
 
   std::int64_t rows_ = 0, row_bytes_ = 0, page_rows_ = 1, resident_rows_ = 0;
+  std::vector<int> order_{0};
   Array<std::uint8_t, Exec> resident_, buffer_;
   std::shared_ptr<ScratchFile> file_;
   std::shared_ptr<PinnedPages<Exec>> pinned_;

@@ -18,8 +18,9 @@ std::int64_t row_array_bytes(Rows<Exec> const& rows, Parameters const& parameter
   return rows.targets.rows * (margins * (parameters.subsample < 1 ? 20 : 12) + 8);
 }
 
-/// Builds the smaller child's histogram and subtracts for its sibling, while the pool has room for a whole level.
-/// From there on it builds every node's, a poolful at a time, so memory is bounded at any depth.
+/// Builds the smaller child's histogram and subtracts for its sibling, while the pool holds all their parents'. In the
+/// last such level, the smaller children take turns in the slots that are left. From there on it builds every node's,
+/// a poolful at a time, so memory is bounded at any depth.
 template <class Exec>
 class HistogramFinder final : public SplitFinder<Exec> {
  public:
@@ -48,8 +49,11 @@ class HistogramFinder final : public SplitFinder<Exec> {
   /// With more ranks than columns, or an MPI that reads a device's memory, an all-reduce is the faster.
   void plan(int trees, FeatureFilter const& filter) override {
     Communicator const& ranks = over_rows_.ranks();
-    std::int64_t objects[] = {binned_.bins().offsets || rows_.memory.has_budget(), over_rows_.takes_device_memory()};
-    combine(ranks, Combine::max, objects, 2);
+    std::int64_t objects[] = {binned_.bins().offsets || rows_.memory.has_budget(), over_rows_.takes_device_memory(),
+                              pages() > 1};
+    combine(ranks, Combine::max, objects, 3);
+    // Each turn costs launches. With pages, it would cost a pass over them.
+    max_turns_ = objects[2] ? 1 : 8;
     if (trees == 1 && set_words_ == 0 && !objects[0] && groups_for(groups_, filter.by_tree).size() < groups_.size())
       groups_ = groups_for(groups_, filter.by_tree);
     int columns = 0;
@@ -61,7 +65,8 @@ class HistogramFinder final : public SplitFinder<Exec> {
   void allocate(Exec const& exec, int trees, int leaf_outputs, std::int64_t nodes) override {
     std::int64_t const rows = binned_.bins().rows, listed = trees * (pages() > 1 ? binned_.pages().first_row(1) : rows);
     if (groups_.size() < binned_.groups().size()) sample_.emplace(exec, binned_, groups_);
-    histogram_slots_ = int(std::max<std::int64_t>(trees, std::min(histograms_that_fit(leaf_outputs), trees * nodes)));
+    std::int64_t const wanted = slots_for(trees * nodes, leaf_outputs);
+    histogram_slots_ = int(std::max<std::int64_t>(trees, std::min(histograms_that_fit(leaf_outputs), wanted)));
     pool_ = make_array<std::int64_t>(exec, "kermes::histograms", histogram_slots_ * words_per_histogram(leaf_outputs));
     list_ = rows_.memory.template array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(listed, 1));
     node_of_row_ = rows_.memory.template array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
@@ -81,18 +86,21 @@ class HistogramFinder final : public SplitFinder<Exec> {
       if (sample_) sample_->take(exec, context);
       return search(exec, context, {level.first, level.count, 0, false});
     }
-    subtracts_ &= histogram_slots_used_ + level.count / 2 <= histogram_slots_;
-    if (subtracts_) {
-      search(exec, context, {level.first, level.count / 2, histogram_slots_used_, true});
-      histogram_slots_used_ += level.count / 2;
+    int const pairs = level.count / 2, spare = histogram_slots_ - histogram_slots_used_;
+    if (subtracts_ && std::int64_t(spare) * max_turns_ >= pairs) {
+      for (int pair = 0; pair < pairs; pair += spare)
+        search(exec, context, {level.first + 2 * pair, std::min(spare, pairs - pair), histogram_slots_used_, true});
+      subtracts_ = pairs <= spare;
+      histogram_slots_used_ += pairs;
       return;
     }
+    subtracts_ = false;
     for (int first = level.first; first < level.end(); first += histogram_slots_)
       search(exec, context, {first, std::min(histogram_slots_, level.end() - first), 0, false});
   }
 
   void route_rows(Exec const& exec, SearchContext const& context) override {
-    for (int page = 0; page < pages(); ++page)
+    for (int const page : binned_.pages().order())
       route_page(exec, context, page, binned_.load(exec, page), context.level, Listing::none);
   }
 
@@ -111,11 +119,22 @@ class HistogramFinder final : public SplitFinder<Exec> {
   }
   int candidates_per_node(Exec const& exec, int batch) const { return strips(exec, batch) + categories_.sorted.count; }
 
-  std::int64_t histograms_that_fit(int leaf_outputs) const {
+  std::int64_t histograms_in(std::int64_t mib, int leaf_outputs) const {
     constexpr std::int64_t max_histograms = 1 << 20;
-    std::int64_t const words = std::int64_t(parameters_.max_histogram_mib) << 17;
-    return std::clamp<std::int64_t>(words / std::max<std::int64_t>(words_per_histogram(leaf_outputs), 1), 1,
+    return std::clamp<std::int64_t>((mib << 17) / std::max<std::int64_t>(words_per_histogram(leaf_outputs), 1), 1,
                                     max_histograms);
+  }
+  std::int64_t histograms_that_fit(int leaf_outputs) const {
+    return histograms_in(parameters_.max_histogram_mib, leaf_outputs);
+  }
+
+  /// No later level needs the widest one's histograms, so only its parents' must all be there at once.
+  std::int64_t slots_for(std::int64_t widest_level, int leaf_outputs) const {
+    constexpr std::int64_t turn_mib = 128;
+    std::int64_t const parents = divide_up<std::int64_t>(widest_level, 2);
+    std::int64_t const turn =
+        std::max(histograms_in(turn_mib, leaf_outputs), divide_up<std::int64_t>(parents, max_turns_));
+    return std::min(widest_level, parents + turn);
   }
 
   /// A listed row carries only its first leaf output's packed gradient.
@@ -157,7 +176,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
     Listing const listing = builder_->is_idle() ? Listing::none
                             : batch.paired      ? Listing::smaller_child
                                                 : Listing::all_nodes;
-    for (int page = 0; page < pages(); ++page) {
+    for (int const page : binned_.pages().order()) {
       Bins const loaded = binned_.load(exec, page);
       if (is_listed && pages() > 1)
         route_page(exec, context, page, loaded, {level.depth, batch.first_node, batch.nodes()}, listing);
@@ -218,7 +237,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
   Parameters const& parameters_;
   DeviceCombiner<Exec> over_rows_, over_columns_;
   std::vector<FeatureGroup> groups_;  // that histograms have
-  int set_words_ = 0, histogram_slots_ = 0, histogram_slots_used_ = 0;
+  int set_words_ = 0, histogram_slots_ = 0, histogram_slots_used_ = 0, max_turns_ = 1;
   bool subtracts_ = true;
 
   std::optional<ColumnSample<Exec>> sample_;

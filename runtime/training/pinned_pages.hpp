@@ -18,7 +18,7 @@ struct CopyRowStarts {
 };
 
 /// Pages of bins that a device keeps in the host's memory. The link between the two sets the pace, so rows travel
-/// without their padding, and the next page is on its way while the device works on this one.
+/// without their padding, and the next two pages are on their way while the device works on this one.
 template <class Exec>
 class PinnedPages {
  public:
@@ -47,13 +47,17 @@ class PinnedPages {
   }
 
   void load(Exec const& exec, std::int64_t first, std::uint8_t* to) {
-    wait_for(exec);  // it may still read the buffer that is filled next
-    if (coming_ != first) fetch(turn_, first);
-    coming_ = first + page_rows_ < rows_ ? first + page_rows_ : 0;
-    fetch(1 - turn_, coming_);
+    if (coming_ != first) {
+      wait_for(exec);  // it may still be storing
+      fetch(turn_, first);
+      fetch(1 - turn_, after(first));
+    }
     wait_for(copiers_[turn_]);
     for_each(exec, "kermes::unpack_page", rows_from(first) * row_words_,
              CopyRowStarts{arrived_[turn_].data(), reinterpret_cast<std::uint32_t*>(to), used_words_, row_words_});
+    wait_for(exec);
+    coming_ = after(first);
+    fetch(turn_, after(coming_));
     turn_ = 1 - turn_;
   }
 
@@ -61,6 +65,7 @@ class PinnedPages {
   using Memory = typename Exec::memory_space;
 
   std::int64_t rows_from(std::int64_t first) const { return std::min(page_rows_, rows_ - first); }
+  std::int64_t after(std::int64_t first) const { return first + page_rows_ < rows_ ? first + page_rows_ : 0; }
   void fetch(int buffer, std::int64_t first) {
     copy<Memory, PinnedSpace>(copiers_[buffer], arrived_[buffer].data(), pinned_.data() + first * used_words_,
                               rows_from(first) * used_words_);

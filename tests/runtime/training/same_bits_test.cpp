@@ -108,8 +108,24 @@ TEST(SameBitsAnyway, ManyBinsFindEveryStep) {
 
 TEST(SameBitsAnyway, TheHistogramBudgetChangesNothing) {
   Problem const problem = with_categories(regression(5000, 40), 4, 30);
-  EXPECT_EQ(content_hash(trained(problem, {{"max_depth", "8"}, {"num_round", "2"}})),
-            content_hash(trained(problem, {{"max_depth", "8"}, {"num_round", "2"}, {"max_histogram_mib", "1"}})));
+  Parameters parameters{{"max_depth", "8"}, {"num_round", "2"}};
+  std::uint64_t const expected = content_hash(trained(problem, parameters));
+  for (int const mib : {1, 7, 20}) {
+    parameters.max_histogram_mib = mib;
+    EXPECT_EQ(content_hash(trained(problem, parameters)), expected) << mib;
+  }
+}
+
+TEST(SameBitsAnyway, ExactSearchSortsLongColumns) {
+  Problem problem = regression(140'000, 4);
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    problem.at(row, 1) = double(detail::mix(row) % 100'000);
+    problem.at(row, 3) = double(detail::mix(~row) % 100'000);
+    problem.y[row] = (problem.at(row, 3) > 61'234) + 0.5 * (problem.at(row, 1) > 34'567);
+  }
+  Parameters const parameters{
+      {"tree_method", "exact"}, {"num_round", "1"}, {"max_depth", "2"}, {"eta", "1"}, {"lambda", "0"}};
+  EXPECT_LT(rmse(predicted(trained(problem, parameters), problem), problem.y), 1e-6);
 }
 
 }  // namespace
