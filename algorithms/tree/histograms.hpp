@@ -10,6 +10,12 @@ struct BinSums {
   std::int64_t g[features_per_group], h[features_per_group];
 
   KOKKOS_FORCEINLINE_FUNCTION Sums operator[](int in_group) const { return {g[in_group], h[in_group]}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool equals(BinSums const& other) const {
+    std::int64_t differences = 0;
+    for (int j = 0; j < features_per_group; ++j) differences |= (g[j] ^ other.g[j]) | (h[j] ^ other.h[j]);
+    return differences == 0;
+  }
 };
 
 /// A pool of histograms, as (histogram slot, leaf output, bin).

@@ -33,9 +33,10 @@ struct ByDenseBins {
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int node, Route const& route, std::int64_t row) const {
     std::uint32_t const bin = bins.at(row, route.column);
-    if (set_words == 0) return route.sends_right(bin);
+    bool const is_above = route.sends_right(bin), moves = !route.stays();
+    if (set_words == 0) return is_above;
     std::uint64_t const word = sets[std::size_t(node) * set_words + min(bin / 64, set_words - 1)];
-    return route.sends_right(bin) | ((route.right_bins == 0) & !route.stays() & bool(word >> bin % 64 & 1));
+    return is_above | ((route.right_bins == 0) & moves & bool(word >> bin % 64 & 1));
   }
 };
 

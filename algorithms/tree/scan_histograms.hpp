@@ -241,7 +241,10 @@ struct ScanHistograms {
     std::int64_t best_bin[Part<Team>::width] = {};
     for (double& score : best_score) score = no_score;
 
+    // An empty bin ties with the one before it, and so loses. Sparse rows leave most empty in all of a host's lanes.
+    bool const skips_empty = Part<Team>::width == features_per_group && search.bins.offsets && leaf_outputs == 1;
     for (int bin = part.begin; bin < part.end; ++bin) {
+      if (skips_empty && bin > 0 && first_leaf_output[bin].equals(first_leaf_output[bin - 1])) continue;
       double score[Part<Team>::width] = {}, left_h[Part<Team>::width] = {}, right_h[Part<Team>::width] = {};
       auto const add_leaf_output = [&](int leaf_output) {
         BinSums const* const sums = first_leaf_output + leaf_output * search.histograms.bins_per_leaf_output;

@@ -18,6 +18,7 @@ from measuring import THREADS, Result
 from peers import PEERS
 from workloads import WORKLOADS
 
+PEERS_SCRIPT = Path(__file__).with_name("peers.py")
 MODEL_OF = {"xgboost": "xgboost.ubj", "tl2cgen": "xgboost.ubj", "nvforest": "xgboost.ubj", "lleaves": "lightgbm.txt"}
 
 
@@ -59,11 +60,15 @@ def measure(name: str, folder: Path, args: argparse.Namespace) -> Result:
         result = run(*program, *workloads.kermes_words(name), *what)
         return result | {"loss": workloads.test_loss(name, folder, np.fromfile(folder / "test_margins", np.float32))}
 
-    def time_peer(peer: str) -> Result:
+    theirs = {}
+    for peer in (peer for peer in PEERS if peer in args.peers and takes_part(peer, name, args.device)):
         device = "cpu" if peer.startswith("lightgbm") else args.device
-        return run(sys.executable, Path(__file__).with_name("peers.py"), peer, name, folder, device, args.repeats)
-
-    theirs = {peer: time_peer(peer) for peer in PEERS if peer in args.peers and takes_part(peer, name, args.device)}
+        try:
+            theirs[peer] = run(sys.executable, PEERS_SCRIPT, peer, name, folder, device, args.repeats)
+        except subprocess.CalledProcessError:
+            if peer == "xgboost":  # every loss is compared with its own
+                raise
+            print(f"{peer} failed on {name}, and is left out", file=sys.stderr)
     predictors = [peer for peer in theirs if "predict_s" in theirs[peer]]
     models = {MODEL_OF[peer] for peer in predictors}
     imported = {model: kermes(f"+model={folder / model}", f"+kind={work.predicts}") for model in models}
