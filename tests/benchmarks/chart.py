@@ -35,7 +35,7 @@ def main() -> None:
         axes.axvline(1, color="black", linewidth=0.8)
         axes.set(title=title, xlabel="Times as fast", xscale="log", yticks=range(len(names)), yticklabels=names)
         axes.set_xticks(TICKS, map(str, TICKS))
-        axes.set(xlim=(0.7, None), ylim=(len(names) - 0.5, -0.5))
+        axes.set(xlim=(0.5, None), ylim=(len(names) - 0.5, -0.5))
         axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].legend(frameon=False)
