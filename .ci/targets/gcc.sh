@@ -22,12 +22,14 @@ libc=$targets/libc/usr/lib/x86_64-linux-gnu
 
 linking=-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$gcc/lib:$libc:$kokkos_lib
 linking+=",--dynamic-linker=$libc/ld-linux-x86-64.so.2 -L$gcc/lib"
-configure gcc -DKokkos_DIR="$kokkos_lib/cmake/Kokkos" -DKERMES_KOKKOS_KERNELS=OFF -DCMAKE_CXX_COMPILER="$gcc/g++" \
-  -DCMAKE_EXE_LINKER_FLAGS="$linking" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF
+options=(-DKokkos_DIR="$kokkos_lib/cmake/Kokkos" -DKERMES_KOKKOS_KERNELS=OFF -DCMAKE_CXX_COMPILER="$gcc/g++"
+  -DCMAKE_EXE_LINKER_FLAGS="$linking" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF)
 if is_quick; then
-  build gcc test_training test_fused_caller
-  run_tests gcc --tests-regex '^(training|fused_caller)$'
+  configure gcc-quick "${options[@]}" -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
+  build gcc-quick test_training test_fused_caller
+  run_tests gcc-quick --tests-regex '^(training|fused_caller)$'
 else
+  configure gcc "${options[@]}"
   build gcc all
   run_tests gcc --exclude-regex install_by_fetch_content
 fi
