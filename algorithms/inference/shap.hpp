@@ -163,18 +163,6 @@ struct Explain {
   KOKKOS_FORCEINLINE_FUNCTION int add_pairs(StagedStep const* steps, int count,
                                             double const (&settled)[points_at_once][rows], State& state) const {
     constexpr int in_flight = Tuning<Exec>::rows_in_flight;
-    // A pair's first two factors are equal, which spares a vector one test and one choice.
-    constexpr bool last_only = rows > 1;
-    auto const add = [&](StagedStep const& staged, std::uint32_t const* keys, double* sums) {
-      Passed passed[rows];
-      count_passed<last_only>(staged, keys, passed);
-      auto const term = [&](int q, int i) { return pick<last_only>(staged.change, passed[i], q) * settled[q][i]; };
-      for_each_lane<rows>([&](int i) { sums[i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
-    };
-    if (in_flight == 1) {
-      add(*steps, state.keys[steps->step.key], state.sums[steps->step.sum]);
-      return 1;
-    }
     int taken = 1;
     std::uint32_t keys[in_flight][rows];
     double totals[in_flight][rows];
@@ -188,7 +176,13 @@ struct Explain {
       });
     }
     KERMES_UNROLL
-    for (int k = 0; k < in_flight; ++k) add(steps[min(k, count - 1)], keys[k], totals[k]);
+    for (int k = 0; k < in_flight; ++k) {
+      StagedStep const& staged = steps[min(k, count - 1)];
+      Passed passed[rows];
+      count_passed(staged, keys[k], passed);
+      auto const term = [&](int q, int i) { return pick(staged.change, passed[i], q) * settled[q][i]; };
+      for_each_lane<rows>([&](int i) { totals[k][i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
+    }
     KERMES_UNROLL
     for (int k = 0; k < in_flight; ++k) {
       if (k == taken) break;
@@ -201,19 +195,15 @@ struct Explain {
   /// In a vector it is as wide as what it picks.
   using Passed = std::conditional_t<rows == 1, int, std::int64_t>;
 
-  template <bool LastOnly = false>
   KOKKOS_FORCEINLINE_FUNCTION static double pick(double const (&factors)[3][points_at_once], Passed passed, int q) {
     if constexpr (rows == 1) {
       return factors[passed][q];
     } else {
-      // By bits, or the compiler moves the products into branches and gives up on vectors.
-      auto const bits = [&](int which) { return bits_as<std::int64_t>(factors[which][q]); };
-      auto const step_up = [&](int to) { return (bits(to) ^ bits(to - 1)) & -Passed(passed >= to); };
-      return bits_as<double>((LastOnly ? bits(1) : bits(0) ^ step_up(1)) ^ step_up(2));
+      double const none = factors[0][q], earlier = factors[1][q], all = factors[2][q];
+      return passed == 2 ? all : passed == 1 ? earlier : none;
     }
   }
 
-  template <bool LastOnly = false>
   KOKKOS_FORCEINLINE_FUNCTION void count_passed(StagedStep const& staged, std::uint32_t const* keys,
                                                 Passed* passed) const {
     PathTest const before = staged.before, after = staged.after;
@@ -221,8 +211,7 @@ struct Explain {
       return int(key - test.low_key < test.keys) | (int(key == missing_key) & test.takes_missing);
     };
     if (after.category_set == 0)
-      return for_each_lane<rows>(
-          [&](int i) { passed[i] = (LastOnly ? 1 : in_range(before, keys[i])) + in_range(after, keys[i]); });
+      return for_each_lane<rows>([&](int i) { passed[i] = in_range(before, keys[i]) + in_range(after, keys[i]); });
     auto const passes = [&](PathTest const& test, std::uint32_t key) {
       return in_range(test, key) & ((key == missing_key) | (has_category(program.category_sets + test.category_set,
                                                                          key) == bool(test.wants_member)));
@@ -253,8 +242,7 @@ struct Explain {
             for (int k = 0; k < in_flight; ++k) store(out(places[k]), totals[k]);
           }
         });
-      if (row % rows == rows - 1)
-        for (int sum = 0; sum < begun.columns; ++sum) for_each_lane<rows>([&](int i) { state.sums[sum][i] = 0; });
+      for (int sum = 0; sum < begun.columns; ++sum) state.sums[sum][row % rows] = 0;
       for (int key = 0; key < begun.inputs; ++key)
         state.keys[key][row % rows] = row < count ? batch.key(first + row, program.inputs[begun.first_input + key]) : 0;
     }
