@@ -1,8 +1,7 @@
 #pragma once
 
 #include "backend/strips.hpp"
-#include "inference/batch.hpp"
-#include "inference/shap_program.hpp"
+#include "inference/shap_output.hpp"
 
 // Exact TreeSHAP. On the path to a leaf of value v, let z be the share of the cover that passes a feature's tests, and
 // o be 1 if the row does, else 0. With f(t) = z + t (o - z), d(t) = (o - z) / f(t), and P the product of f over the
@@ -75,6 +74,7 @@ struct Explain {
   ShapProgram program;
 
   std::int64_t teams() const { return divide_up<std::int64_t>(batch.x.rows, team_rows) * batch.forest.margins; }
+  KOKKOS_FORCEINLINE_FUNCTION ShapOutput output(int margin) const { return {batch, program, margin}; }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& scratch) const {
@@ -83,7 +83,7 @@ struct Explain {
     int const margin = team.index() % batch.forest.margins;
     std::int64_t const first = std::int64_t(team.index() / batch.forest.margins) * team_rows + team.rank();
     auto const count = int(min<std::int64_t>(batch.x.rows - first, groups * rows));
-    for (int i = 0; i < count; ++i) start_row(first + i, margin);
+    for (int i = 0; i < count; ++i) output(margin).start_row(first + i);
 
     int window = -1;
     for (int p = 0; p < program.pass_count; ++p) {
@@ -107,7 +107,7 @@ struct Explain {
         }
     }
     change_window(states, first, count, margin, window, -1);
-    for (int i = 0; program.interactions && i < count; ++i) finish_matrix(first + i, margin);
+    for (int i = 0; program.interactions && i < count; ++i) output(margin).finish_matrix(first + i);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(StagedStep const* steps, int count, bool starts, State& state) const {
@@ -163,6 +163,18 @@ struct Explain {
   KOKKOS_FORCEINLINE_FUNCTION int add_pairs(StagedStep const* steps, int count,
                                             double const (&settled)[points_at_once][rows], State& state) const {
     constexpr int in_flight = Tuning<Exec>::rows_in_flight;
+    // A pair's first two factors are equal, which spares a vector one test and one choice.
+    constexpr bool last_only = rows > 1;
+    auto const add = [&](StagedStep const& staged, std::uint32_t const* keys, double* sums) {
+      Passed passed[rows];
+      count_passed<last_only>(staged, keys, passed);
+      auto const term = [&](int q, int i) { return pick<last_only>(staged.change, passed[i], q) * settled[q][i]; };
+      for_each_lane<rows>([&](int i) { sums[i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
+    };
+    if (in_flight == 1) {
+      add(*steps, state.keys[steps->step.key], state.sums[steps->step.sum]);
+      return 1;
+    }
     int taken = 1;
     std::uint32_t keys[in_flight][rows];
     double totals[in_flight][rows];
@@ -176,13 +188,7 @@ struct Explain {
       });
     }
     KERMES_UNROLL
-    for (int k = 0; k < in_flight; ++k) {
-      StagedStep const& staged = steps[min(k, count - 1)];
-      Passed passed[rows];
-      count_passed(staged, keys[k], passed);
-      auto const term = [&](int q, int i) { return pick(staged.change, passed[i], q) * settled[q][i]; };
-      for_each_lane<rows>([&](int i) { totals[k][i] += (term(0, i) + term(1, i)) + (term(2, i) + term(3, i)); });
-    }
+    for (int k = 0; k < in_flight; ++k) add(steps[min(k, count - 1)], keys[k], totals[k]);
     KERMES_UNROLL
     for (int k = 0; k < in_flight; ++k) {
       if (k == taken) break;
@@ -195,15 +201,19 @@ struct Explain {
   /// In a vector it is as wide as what it picks.
   using Passed = std::conditional_t<rows == 1, int, std::int64_t>;
 
+  template <bool LastOnly = false>
   KOKKOS_FORCEINLINE_FUNCTION static double pick(double const (&factors)[3][points_at_once], Passed passed, int q) {
     if constexpr (rows == 1) {
       return factors[passed][q];
     } else {
-      double const none = factors[0][q], earlier = factors[1][q], all = factors[2][q];
-      return passed == 2 ? all : passed == 1 ? earlier : none;
+      // By bits, or the compiler moves the products into branches and gives up on vectors.
+      auto const bits = [&](int which) { return bits_as<std::int64_t>(factors[which][q]); };
+      auto const step_up = [&](int to) { return (bits(to) ^ bits(to - 1)) & -Passed(passed >= to); };
+      return bits_as<double>((LastOnly ? bits(1) : bits(0) ^ step_up(1)) ^ step_up(2));
     }
   }
 
+  template <bool LastOnly = false>
   KOKKOS_FORCEINLINE_FUNCTION void count_passed(StagedStep const& staged, std::uint32_t const* keys,
                                                 Passed* passed) const {
     PathTest const before = staged.before, after = staged.after;
@@ -211,7 +221,8 @@ struct Explain {
       return int(key - test.low_key < test.keys) | (int(key == missing_key) & test.takes_missing);
     };
     if (after.category_set == 0)
-      return for_each_lane<rows>([&](int i) { passed[i] = in_range(before, keys[i]) + in_range(after, keys[i]); });
+      return for_each_lane<rows>(
+          [&](int i) { passed[i] = (LastOnly ? 1 : in_range(before, keys[i])) + in_range(after, keys[i]); });
     auto const passes = [&](PathTest const& test, std::uint32_t key) {
       return in_range(test, key) & ((key == missing_key) | (has_category(program.category_sets + test.category_set,
                                                                          key) == bool(test.wants_member)));
@@ -222,64 +233,20 @@ struct Explain {
   /// Adds the sums of one window to the output, and loads the keys of the next. Either may be -1.
   KOKKOS_INLINE_FUNCTION void change_window(State* states, std::int64_t first, int count, int margin, int from,
                                             int to) const {
+    constexpr int in_flight = rows > 1 ? 1 : 2 * Tuning<Exec>::rows_in_flight;
     ShapWindow const ended = from < 0 ? ShapWindow{} : program.windows[from];
     ShapWindow const begun = to < 0 ? ShapWindow{} : program.windows[to];
-    for (int row = 0; row < divide_up(count, int(rows)) * rows; ++row) {
-      State& state = states[row / rows];
-      if (row < count)
-        with_columns(first + row, margin, [&](auto const& out) {
-          constexpr int in_flight = 2 * Tuning<Exec>::rows_in_flight;
-          for (int sum = 0; sum < ended.columns; sum += in_flight) {
-            int places[in_flight];
-            double totals[in_flight];
-            KERMES_UNROLL
-            for (int k = 0; k < in_flight; ++k) {
-              int const at = min(sum + k, ended.columns - 1);
-              places[k] = program.columns[ended.first_column + at];
-              totals[k] = out(places[k]) + state.sums[at][row % rows];
-            }
-            KERMES_UNROLL
-            for (int k = 0; k < in_flight; ++k) store(out(places[k]), totals[k]);
-          }
-        });
-      for (int sum = 0; sum < begun.columns; ++sum) state.sums[sum][row % rows] = 0;
-      for (int key = 0; key < begun.inputs; ++key)
-        state.keys[key][row % rows] = row < count ? batch.key(first + row, program.inputs[begun.first_input + key]) : 0;
+    int const kept_keys = to >= 0 && ended.first_input == begun.first_input ? ended.inputs : 0;
+    for (int group = 0; group < groups && group * rows < count; ++group) {
+      State& state = states[group];
+      std::int64_t const row = first + group * rows;
+      int const present = min(count - group * rows, int(rows));
+      with_widest_vectors([&] { output(margin).template add<in_flight>(ended, state.sums, row, present); });
+      for (int sum = 0; sum < begun.columns; ++sum) for_each_lane<rows>([&](int i) { state.sums[sum][i] = 0; });
+      for (int key = kept_keys; key < begun.inputs; ++key)
+        for (int i = 0; i < rows; ++i)
+          state.keys[key][i] = i < present ? batch.key(row + i, program.inputs[begun.first_input + key]) : 0;
     }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION int columns() const {
-    int const side = batch.forest.features + 1;
-    return program.interactions ? side * side : side;
-  }
-
-  template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_columns(std::int64_t row, int margin, Use const& use) const {
-    batch.with_output(row, [&](auto out) {
-      out.first += std::int64_t(margin) * columns() * out.stride;
-      use(out);
-    });
-  }
-
-  KOKKOS_INLINE_FUNCTION void start_row(std::int64_t row, int margin) const {
-    double const expected = batch.start(row, margin) + program.means[margin];
-    with_columns(row, margin, [&](auto const& out) {
-      for (int column = 0; column < columns() - 1; ++column) out(column) = 0;
-      store(out(columns() - 1), expected);
-    });
-  }
-
-  /// So far the diagonal holds the SHAP values, and the pairs lie above it.
-  KOKKOS_INLINE_FUNCTION void finish_matrix(std::int64_t row, int margin) const {
-    int const features = batch.forest.features, side = features + 1;
-    with_columns(row, margin, [&](auto const& out) {
-      for (int i = 0; i < features; ++i) {
-        double own = out(i * side + i);
-        for (int j = 0; j < i; ++j) own -= out(i * side + j) = out(j * side + i);
-        for (int j = i + 1; j < features; ++j) own -= out(i * side + j);
-        store(out(i * side + i), own);
-      }
-    });
   }
 };
 

@@ -166,8 +166,11 @@ void ShapCompiler::add_step(int node, unsigned actions, int other_node) {
   int const column = interactions_ ? std::min(feature, other) * (features_ + 1) + std::max(feature, other) : feature;
   if (windows_.empty() || (key_places_.size() == ShapWindow::max_keys && !key_places_.count(input)) ||
       (sum_places_.size() == ShapWindow::max_sums && !sum_places_.count(column))) {
-    windows_.push_back({int(window_inputs_.size()), 0, int(window_columns_.size()), 0});
-    key_places_.clear();
+    // If all inputs fit in one window, the list grows on, and rows keep the keys that they have.
+    bool const keeps_keys = inputs_.size() <= ShapWindow::max_keys;
+    if (!keeps_keys) key_places_.clear();
+    windows_.push_back(
+        {keeps_keys ? 0 : int(window_inputs_.size()), int(key_places_.size()), int(window_columns_.size()), 0});
     sum_places_.clear();
     starts_strip_ = true;
   }
