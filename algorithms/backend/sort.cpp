@@ -22,6 +22,14 @@ void Sorter<Exec>::sort_segments(Exec const& exec, Key* keys, std::uint32_t* val
   if (longest <= SortByCounting<Key>::longest)
     return for_each_team(exec, "kermes::sort_short_segments", segments, SortByCounting<Key>{{keys, values}, offsets});
   if (segments == 1) return sort(exec, keys, values, count);
+  // Long segments keep all threads busy one by one, and so need less storage.
+  constexpr std::int64_t long_segment = 1 << 17;
+  if (count >= segments * long_segment) {
+    std::vector<std::int64_t> const starts = to_host(exec, offsets, segments + 1);
+    for (std::int64_t s = 0; s < segments; ++s)
+      sort(exec, keys + starts[s], values ? values + starts[s] : nullptr, starts[s + 1] - starts[s]);
+    return;
+  }
   if (count > 1) sort_pairs_in_segments(exec, storage_, Pairs<Key>{keys, values}, count, offsets, segments);
 }
 

@@ -71,16 +71,8 @@ class ColumnSampler {
     if (total > 0) pass(exec, "kermes::take_sample", columns, run, true);
     DeviceCombiner<Exec> join(ranks);
     join(exec, Combine::sum, reinterpret_cast<std::int64_t*>(run.keys), words);
-    ranks.together([&] {
-      // A sort needs a second copy. Whole columns may be long enough to keep all threads busy one by one.
-      constexpr std::int64_t long_column = 1 << 17;
-      if (!with_rows || total < width * long_column)
-        return sorter_.sort_segments(exec, run.keys, run.rows, total, sorted.device_offsets.data(), width);
-      for (int column = 0; column < width; ++column) {
-        std::int64_t const first = sorted.offsets[column];
-        sorter_.sort(exec, run.keys + first, run.rows + first, sorted.offsets[column + 1] - first);
-      }
-    });
+    ranks.together(
+        [&] { sorter_.sort_segments(exec, run.keys, run.rows, total, sorted.device_offsets.data(), width); });
     wait_for(exec);
   }
 

@@ -57,6 +57,8 @@ TEST(Sort, KeepsSegmentsApart) {
   expect_stable_order<std::uint64_t>(offsets, 64);
 }
 
+TEST(Sort, GivesLongSegmentsTheSameOrder) { expect_stable_order<std::uint32_t>({0, 300'000, 300'000, 400'000}, 32); }
+
 TEST(Sort, GivesShortSegmentsTheSameOrder) {
   std::vector<std::int64_t> const offsets{0, 0, 1, 30, 30, 400, 1424, 2425};
   expect_stable_order<std::uint32_t>(offsets, 32, 1024);
