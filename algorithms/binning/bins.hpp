@@ -16,6 +16,7 @@ struct Column {
   bool categorical = false;
   bool is_double = false;
   bool is_wide = false;
+  std::uint8_t bits = 0;    // that its highest bin needs
   std::int32_t stored = 0;  // its place in the whole binned matrix, of which a tree may see only a sample
 };
 

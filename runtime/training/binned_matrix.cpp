@@ -11,6 +11,16 @@ namespace {
 // A sparse matrix is held dense if that takes no more bytes than its entries would.
 constexpr std::int64_t bytes_per_sparse_entry = 8;
 
+std::uint8_t bits_for(int highest) { return highest > 0 ? bits_for(highest / 2) + 1 : 0; }
+
+RowBits row_bits(std::vector<Column> const& columns, std::size_t wide_columns) {
+  RowBits bits;
+  for (std::size_t c = 0; c < columns.size(); ++c)
+    for (int below = 0; below < (c < wide_columns ? 16 : 8); below += 8)
+      bits.push_back(std::uint8_t(std::clamp(columns[c].bits - below, 0, 8)));
+  return bits;
+}
+
 /// Notes the first row that has two entries for one column.
 struct FindRepeats {
   Bins bins;
@@ -36,8 +46,11 @@ BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int m
     int const bins = 1 + (categorical ? int(value_of_key(survey.extremes[c].highest())) : edges_.counts[c]);
     bool const has_missing = survey.present[c] < rows.targets.weighted_rows;
     bool const is_wide = bins + (has_missing || (categorical && survey.present[c] < rows.targets.global_rows)) > 256;
+    // A row without weight may be missing too.
+    std::uint8_t const bits = bits_for(bins - (survey.present[c] == rows.targets.global_rows));
     if (bins + has_missing > 1)
-      usable.push_back({rows.feature_of(c), bins, edges_.offsets[c], categorical, edges_.doubles[c] != 0, is_wide});
+      usable.push_back(
+          {rows.feature_of(c), bins, edges_.offsets[c], categorical, edges_.doubles[c] != 0, is_wide, bits});
   }
   bins_.rows = rows.targets.rows;
   rows.given.communicator.together([&] {
@@ -87,8 +100,7 @@ template <class Exec>
 void BinnedMatrix<Exec>::make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes) {
   constexpr std::int64_t short_row_bytes = 48, little_bytes = 256 << 20;
   auto const row_bytes = std::int64_t(bins_.by_row.row_stride);
-  std::int64_t const padding = groups_.empty() ? 0 : features_per_group - groups_.back().used_features;
-  pages_ = {exec, rows.memory, bins_.rows, row_bytes, row_bytes - padding, coming_bytes};
+  pages_ = {exec, rows.memory, bins_.rows, row_bits(columns_, bins_.by_row.wide_columns), coming_bytes};
   if (!pages_.is_paged()) bins_.by_row.bytes = pages_.load(exec, 0);
   if (rows.memory.has_budget() || rows.is_streamed() || row_bytes == 0 ||
       (row_bytes > short_row_bytes && row_bytes * bins_.rows > little_bytes))

@@ -16,8 +16,14 @@ class BinnedMatrix {
   /// Of all rows, but without their bytes if those are paged.
   Bins const& bins() const { return bins_; }
   BinPages<Exec> const& pages() const { return pages_; }
-  /// Queues the page's transfer. Its bins stay until the next call.
-  Bins load(Exec const& exec, int page) const;
+  /// Calls use(page, its bins), page 0 first. The bins last for the work that `use` queues.
+  template <class Use>
+  void for_each_page(Exec const& exec, Use const& use) const {
+    for (int turn = 0; turn < pages_.count(); ++turn) {
+      int const page = pages_.page_in_turn(turn);
+      use(page, load(exec, page));
+    }
+  }
 
   std::vector<Column> const& columns() const { return columns_; }
   std::vector<FeatureGroup> const& groups() const { return groups_; }
@@ -26,6 +32,7 @@ class BinnedMatrix {
  private:
   /// The bins of a histogram, for one leaf output.
   std::int64_t histogram_bins() const { return groups_.empty() ? 0 : groups_.back().first_bin + groups_.back().bins; }
+  Bins load(Exec const& exec, int page) const;
   void arrange(Exec const& exec, std::vector<Column> columns);
   void make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes);
   template <class SourceFrom>

@@ -49,16 +49,18 @@ class HistogramFinder final : public SplitFinder<Exec> {
   /// With more ranks than columns, or an MPI that reads a device's memory, an all-reduce is the faster.
   void plan(int trees, FeatureFilter const& filter) override {
     Communicator const& ranks = over_rows_.ranks();
-    std::int64_t objects[] = {binned_.bins().offsets || rows_.memory.has_budget(), over_rows_.takes_device_memory(),
-                              pages() > 1};
-    combine(ranks, Combine::max, objects, 3);
+    std::int64_t on_any_rank[] = {binned_.bins().offsets || rows_.memory.has_budget(), over_rows_.takes_device_memory(),
+                                  pages() > 1};
+    combine(ranks, Combine::max, on_any_rank, 3);
+    auto const [cannot_copy_columns, sends_from_device, is_paged] = on_any_rank;
     // Each turn costs launches. With pages, it would cost a pass over them.
-    max_turns_ = objects[2] ? 1 : 8;
-    if (trees == 1 && set_words_ == 0 && !objects[0] && groups_for(groups_, filter.by_tree).size() < groups_.size())
+    max_turns_ = is_paged ? 1 : 8;
+    if (trees == 1 && set_words_ == 0 && !cannot_copy_columns &&
+        groups_for(groups_, filter.by_tree).size() < groups_.size())
       groups_ = groups_for(groups_, filter.by_tree);
     int columns = 0;
     for (FeatureGroup const& group : groups_) columns += group.used_features;
-    if (ranks.size() > 1 && ranks.size() <= columns && !objects[1])
+    if (ranks.size() > 1 && ranks.size() <= columns && !sends_from_device)
       exchange_.emplace(ranks, groups_, binned_.columns());
   }
 
@@ -100,8 +102,9 @@ class HistogramFinder final : public SplitFinder<Exec> {
   }
 
   void route_rows(Exec const& exec, SearchContext const& context) override {
-    for (int const page : binned_.pages().order())
-      route_page(exec, context, page, binned_.load(exec, page), context.level, Listing::none);
+    binned_.for_each_page(exec, [&](int page, Bins const& loaded) {
+      route_page(exec, context, page, loaded, context.level, Listing::none);
+    });
   }
 
  private:
@@ -176,15 +179,14 @@ class HistogramFinder final : public SplitFinder<Exec> {
     Listing const listing = builder_->is_idle() ? Listing::none
                             : batch.paired      ? Listing::smaller_child
                                                 : Listing::all_nodes;
-    for (int const page : binned_.pages().order()) {
-      Bins const loaded = binned_.load(exec, page);
+    binned_.for_each_page(exec, [&](int page, Bins const& loaded) {
       if (is_listed && pages() > 1)
         route_page(exec, context, page, loaded, {level.depth, batch.first_node, batch.nodes()}, listing);
       else if (is_listed && batch.first_node == level.first)
         route_page(exec, context, page, loaded, level, listing);
       builder_->add_page(exec, context.trees, page, context.gradient_columns.from_row(binned_.pages().first_row(page)),
                          sample_ ? sample_->bins() : loaded, is_listed ? list_.data() : nullptr, histograms, batch);
-    }
+    });
   }
 
   void sum_over_ranks(Exec const& exec, Histograms const& histograms, HistogramBatch const& batch) {

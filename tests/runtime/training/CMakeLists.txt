@@ -1,8 +1,8 @@
 set(with_kernels $<BOOL:${KERMES_KOKKOS_KERNELS}>)
 kermes_test(training KOKKOS SANITIZED
-            SOURCES bad_input_test.cpp batches_test.cpp binning_test.cpp brute_force_test.cpp refit_test.cpp same_bits_test.cpp
-                    scales_test.cpp small_teams_test.cpp training_test.cpp $<${with_kernels}:crs_matrix_test.cpp>
-                    $<${with_kernels}:linear_leaves_test.cpp>
+            SOURCES bad_input_test.cpp batches_test.cpp binning_test.cpp brute_force_test.cpp pages_test.cpp refit_test.cpp
+                    same_bits_test.cpp scales_test.cpp small_teams_test.cpp training_test.cpp
+                    $<${with_kernels}:crs_matrix_test.cpp> $<${with_kernels}:linear_leaves_test.cpp>
             LINK $<${with_kernels}:Kokkos::kokkoskernels>)
 kermes_test(training_rules KOKKOS SANITIZED
             SOURCES dropout_test.cpp feature_choice_test.cpp idle_trees_test.cpp resume_test.cpp safe_defaults_test.cpp

@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "support/errors.hpp"
 #include "support/expected_hashes.hpp"
 #include "support/scenarios.hpp"
@@ -53,51 +51,6 @@ TEST(Batches, NameTheOneThatIsWrong) {
   infinite.at(5, 3) = INFINITY;
   EXPECT_ERROR(with_second(infinite), "row 105, column 3");
   EXPECT_ERROR(train(Device(), in_batches(plain(), {}), {}), "no rows");
-}
-
-/// Its bins take more than 1 MiB.
-Problem too_large(int labels = 1) { return with_categories(regression(70'000, 6, labels), 4, 300); }
-
-TEST(Pages, ChangeNoModel) {
-  std::vector<std::pair<int, Parameters>> const cases = {
-      {1, {{"subsample", "0.5"}, {"colsample_bytree", "0.7"}}},
-      {1, {{"max_depth", "7"}, {"max_histogram_mib", "1"}}},
-      {1, {{"grow_policy", "lossguide"}, {"max_leaves", "20"}, {"max_depth", "0"}, {"max_bin", "600"}}},
-      {2, {{"max_depth", "3"}}},
-      {2, {{"max_depth", "3"}, {"multi_strategy", "multi_output_tree"}}}};
-  for (auto [labels, parameters] : cases) {
-    Problem const problem = too_large(labels);
-    parameters.num_round = 2;
-    std::uint64_t const expected = content_hash(trained(problem, parameters));
-    parameters.max_memory_mib = labels == 1 ? 1 : 3;
-    EXPECT_EQ(content_hash(train(Device(), in_batches(problem, {0, 333, 40'000}), parameters)), expected);
-  }
-}
-
-std::int64_t bytes_of_bins = 0;
-
-TEST(Pages, KeepTheBinsWithinTheBudget) {
-  namespace tools = Kokkos::Tools::Experimental;
-  tools::set_allocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
-        if (std::string_view(label).substr(0, 11) == "kermes::bin") bytes_of_bins += std::int64_t(bytes);
-      });
-  trained(too_large(), {{"num_round", "1"}, {"max_memory_mib", "1"}});
-  tools::set_allocate_data_callback(nullptr);
-  EXPECT_GT(bytes_of_bins, 0);
-  EXPECT_LE(bytes_of_bins, (1 << 20) + 4096);
-}
-
-TEST(Pages, LeaveNoScratchFile) {
-  namespace fs = std::filesystem;
-  using Host = Kokkos::DefaultHostExecutionSpace;
-  fs::path const folder = fs::path(testing::TempDir()) / detail::text("kermes-scratch-", getpid());
-  Parameters const parameters{{"num_round", "1"}, {"max_memory_mib", "1"}, {"scratch_dir", folder}};
-  EXPECT_ERROR(trained<Host>(too_large(), parameters), "scratch file in " + folder.string());
-  fs::create_directory(folder);
-  trained<Host>(too_large(), parameters);
-  EXPECT_TRUE(fs::is_empty(folder));
-  fs::remove(folder);
 }
 
 }  // namespace
