@@ -14,6 +14,21 @@ int rows_per_team(Exec const& exec, std::int64_t rows, int min_rows, int max_row
   return int(min<std::int64_t>(max<std::int64_t>(divide_up(rows, teams), min_rows), max_rows));
 }
 
+/// Into how many bands of columns sparse rows are cut, at most. A host thread takes a band of all of a node's rows,
+/// and so needs no atomics. Its cache likes narrow bands, but a row should keep a few entries in each.
+template <class Exec>
+int bands_for(Exec const& exec, std::int64_t entries_per_row) {
+  if (!on_host<Exec>) return 1;
+  std::int64_t const threads = exec.concurrency(), wanted = threads * max<std::int64_t>(16 / threads, 1);
+  return int(max<std::int64_t>(min(wanted, entries_per_row / 2), 1));
+}
+
+/// Whether the bands alone keep enough threads busy.
+template <class Exec>
+bool bands_suffice(Exec const& exec, int bands) {
+  return on_host<Exec> && 4 * bands > exec.concurrency();
+}
+
 /// How many of a group's `features` one team of the split search takes, when there are `groups` to search.
 /// A host's vectors span them all. A device cuts few groups finely, to wait less, and many coarsely, to do less.
 template <class Exec>

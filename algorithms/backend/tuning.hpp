@@ -33,6 +33,9 @@ struct TuningTable {
   /// Whether a histogram leaves out the padding of a group of features. A warp would gain nothing.
   static constexpr bool skips_padding = OnHost;
 
+  /// Whether histograms of sparse rows note their empty bins, to leave them alone. A device would wait for the notes.
+  static constexpr bool skips_empty_bins = OnHost;
+
   // An exact sum keeps copies of its words, so that neighbouring terms do not wait for one.
   static constexpr int sum_copies = OnHost ? 2 : 32;
   static constexpr int max_sum_teams = OnHost ? 256 : 1024;

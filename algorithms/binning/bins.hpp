@@ -23,7 +23,8 @@ struct Column {
 struct FeatureGroup {
   std::int64_t first_bin;  // in a histogram
   std::int32_t bins;
-  std::int32_t used_features;
+  std::int16_t used_features;
+  std::int16_t band;
 };
 
 /// One row's bins for some adjacent columns.
@@ -60,18 +61,25 @@ struct Bins {
 
   // Dense. Histograms read whole rows. Routing reads one bin of each row, from a copy by columns if there is one.
   DenseBins by_row, by_column;
-  // Sparse: each row's entries ascend by column, and those of no use have `no_column`.
-  std::int64_t* offsets = nullptr;
+  // Sparse: a band is the rows' entries in some adjacent groups. They ascend by column; useless ones have `no_column`.
+  std::int32_t bands = 1;
+  std::int64_t* offsets = nullptr;  // (band, row), and one more
   std::uint32_t* entry_columns = nullptr;
   std::uint32_t* entry_bins = nullptr;
 
   KOKKOS_FORCEINLINE_FUNCTION DenseBins const& for_single_bins() const { return by_column.bytes ? by_column : by_row; }
 
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t* band_offsets(int band) const { return offsets + band * rows; }
+  KOKKOS_FORCEINLINE_FUNCTION int band_of(std::uint32_t column) const {
+    return bands > 1 ? groups[column / features_per_group].band : 0;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t at(std::int64_t row, std::uint32_t column) const {
     KOKKOS_ASSERT(row >= 0 && row < rows && column < std::uint32_t(group_count) * features_per_group);
     if (by_row.bytes) return for_single_bins().at(row, column);
-    std::int64_t const end = offsets[row + 1];
-    auto const entry = partition_point(offsets[row], end, [&](std::int64_t e) { return entry_columns[e] < column; });
+    std::int64_t const* const starts = band_offsets(band_of(column));
+    std::int64_t const end = starts[row + 1];
+    auto const entry = partition_point(starts[row], end, [&](std::int64_t e) { return entry_columns[e] < column; });
     return entry < end && entry_columns[entry] == column ? entry_bins[entry] : columns[column].bins;
   }
 

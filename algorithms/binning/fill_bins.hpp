@@ -96,26 +96,4 @@ struct BinsOfColumns {
   }
 };
 
-struct BinSparseRow {
-  CodedMatrix x;
-  Bins bins;
-  ArrayView<std::uint32_t const> column_of_source;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
-    std::int64_t const base = first_entry(x.raw, 0), end = first_entry(x.raw, row + 1);
-    if (row == 0) bins.offsets[0] = 0;
-    bins.offsets[row + 1] = end - base;
-    for (std::int64_t entry = first_entry(x.raw, row); entry < end; ++entry) {
-      int const source = x.column_of(entry_column(x.raw, entry));
-      std::uint32_t const column = column_of_source[source];
-      std::uint32_t bin[] = {0};
-      auto const value = [&](int) { return x.scaled(source, x.stored(entry)); };
-      if (column != no_column) bins.find_bins(bins.columns[column], value, bin);
-      bool const is_present = column != no_column && int(bin[0]) < bins.columns[column].bins;
-      bins.entry_columns[entry - base] = is_present ? column : no_column;
-      bins.entry_bins[entry - base] = bin[0];
-    }
-  }
-};
-
 }  // namespace kermes::detail

@@ -37,7 +37,8 @@ struct ChooseSplit {
     // A category that the node never saw goes left, so missing values must too: the children swap if need be.
     bool const missing_goes_left = column.categorical || best.missing_goes_left;
     team_for(team, 0, trees.leaf_outputs, [&](int leaf_output) {
-      Sums left = search.up_to(node, leaf_output, best.column, chosen ? column.bins - 1 : best.first);
+      Sums left = search.sums_of(node, leaf_output, best.column)
+                      .up_to(chosen ? column.bins - 1 : best.first, best.column % features_per_group);
       Sums const picked = chosen ? sorted.picked(item, column.bins, best, trees.leaf_outputs)[leaf_output] : Sums{0, 0};
       left = chosen && !best.missing_goes_left ? picked : left - picked;
       trees.left_sums[trees.at(node, leaf_output)] =

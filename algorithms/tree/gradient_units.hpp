@@ -57,6 +57,8 @@ KOKKOS_FORCEINLINE_FUNCTION PackedGradient pack(Sums x) {
   return fits ? PackedGradient(x.g) << 16 | PackedGradient(x.h) : oversized;
 }
 
+KOKKOS_FORCEINLINE_FUNCTION Sums unpack(PackedGradient packed) { return {std::int32_t(packed) >> 16, packed & 0xffff}; }
+
 /// The gradients of the trees that grow together, each table as (gradient column, row).
 struct GradientColumns {
   std::int64_t rows;

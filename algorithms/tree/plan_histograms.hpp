@@ -48,6 +48,7 @@ struct PlanHistograms {
   HistogramWork work;
   HistogramBatch batch;
   std::uint32_t chunk_rows;
+  bool other_ranks_add;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, Scratch& first_chunk) const {
@@ -56,7 +57,11 @@ struct PlanHistograms {
     if (node < 0) return;
     std::uint32_t const size = work.list ? work.trees.room(node, work.page).listed : std::uint32_t(work.bins.rows);
     bool const is_whole = size <= chunk_rows && work.trees.pages == 1;
-    if (work.page == 0 && (!is_whole || work.bins.offsets)) clear(team, histogram_slot, work.windows[window_index]);
+    // The one team that builds a band can clear each bin when it first meets it.
+    bool const fills_later = work.histograms.filled && is_whole && !other_ranks_add;
+    if (work.histograms.filled) mark_filled(team, histogram_slot, work.windows[window_index], !fills_later);
+    if (work.page == 0 && (!is_whole || work.bins.offsets) && !fills_later)
+      clear(team, histogram_slot, work.windows[window_index]);
     if (window_index > 0) return;
     std::uint32_t const begin = begin_of(node, size);
     KOKKOS_ASSERT(std::int64_t(begin) + size <= work.bins.rows);
@@ -83,6 +88,18 @@ struct PlanHistograms {
           sums[bin].g[window.first_feature + feature] = sums[bin].h[window.first_feature + feature] = 0;
         });
     }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void mark_filled(Team const& team, int histogram_slot, Window const window,
+                                               bool all) const {
+    if (window.first_feature > 0 || window.first_bin > 0) return;
+    FeatureGroup const group = work.bins.groups[window.group];
+    GroupSums const sums = work.histograms.group_sums(histogram_slot, 0, group);
+    team_for(team, 0, group.bins, [&](int bin) { sums.filled[bin] = all; });
+    if (all) return;
+    sums.clear(0);
+    sums.clear(group.bins - 1);
   }
 
   /// A left child's rows fill its parent's room from the front, and a right child's from the back.

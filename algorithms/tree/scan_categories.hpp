@@ -90,13 +90,10 @@ struct ScanCategories {
     sorted.present[item] = present;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Sums sums_in(BinSums const* sums, int column, int bin) {
-    int const in_group = column % features_per_group;
-    return bin > 0 ? sums[bin][in_group] - sums[bin - 1][in_group] : sums[0][in_group];
-  }
-  KOKKOS_FORCEINLINE_FUNCTION BinSums const* histogram_of(int node, int column) const {
-    return search.histograms.of(search.context.trees.nodes[node].histogram_slot, 0,
-                                search.bins.groups[column / features_per_group]);
+  /// `histogram` is that of the first leaf output.
+  KOKKOS_FORCEINLINE_FUNCTION Sums sums_in(GroupSums histogram, int leaf_output, int column, int bin) const {
+    histogram.bins += leaf_output * search.histograms.bins_per_leaf_output;
+    return histogram.in(bin, column % features_per_group);
   }
 
   /// Lists the node's categories with their leaf weights, summed over the leaf outputs, and returns their number.
@@ -106,7 +103,7 @@ struct ScanCategories {
     int const leaf_outputs = search.context.trees.leaf_outputs;
     Units const* const units =
         search.context.gradient_columns.units + search.context.trees.nodes[node].tree * leaf_outputs;
-    BinSums const* const histogram = histogram_of(node, column);
+    GroupSums const histogram = search.sums_of(node, 0, column);
     SplitRule const rule = search.context.rule;
     if (team.rank() == 0) scratch.present = 0;
     team.barrier();
@@ -114,7 +111,7 @@ struct ScanCategories {
       double weight = 0;
       bool occurs = false;
       for (int leaf_output = 0; leaf_output < leaf_outputs; ++leaf_output) {
-        Sums const sums = sums_in(histogram + leaf_output * search.histograms.bins_per_leaf_output, column, bin);
+        Sums const sums = sums_in(histogram, leaf_output, column, bin);
         if (sums.is_zero()) continue;
         weight += rule.weight(in_real_units(sums, units[leaf_output]), {no_score, -no_score});
         occurs = true;
@@ -130,13 +127,13 @@ struct ScanCategories {
   KOKKOS_FORCEINLINE_FUNCTION void sum_runs(Team const& team, int node, int column, int present, int steps,
                                             bool one_hot) const {
     int const item = team.index(), leaf_outputs = search.context.trees.leaf_outputs;
-    BinSums const* const histogram = histogram_of(node, column);
+    GroupSums const histogram = search.sums_of(node, 0, column);
     std::uint64_t const* const order = sorted.order_of(item);
     team_for(team, 0, one_hot ? steps : 2 * steps, [&](int i) {
       auto const bin = int(std::uint32_t(order[i < steps ? i : present - 1 - (i - steps)]));
       for (int leaf_output = 0; leaf_output < leaf_outputs; ++leaf_output)
         sorted.run(item, i / steps, i % steps, leaf_outputs)[leaf_output] =
-            sums_in(histogram + leaf_output * search.histograms.bins_per_leaf_output, column, bin);
+            sums_in(histogram, leaf_output, column, bin);
     });
     team.barrier();
     // Doubling: each pass adds the last sum of a block's lower half to its upper half.

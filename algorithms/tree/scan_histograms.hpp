@@ -1,7 +1,6 @@
 #pragma once
 
-#include "backend/shapes.hpp"
-#include "tree/histograms.hpp"
+#include "tree/filled_bins.hpp"
 #include "tree/search_context.hpp"
 
 namespace kermes::detail {
@@ -53,16 +52,17 @@ struct HistogramSearch {
     return column >= searched.begin && column < searched.end;
   }
 
-  /// The sums of a node's bins up to and with `bin`, which may be -1.
-  KOKKOS_FORCEINLINE_FUNCTION Sums up_to(int node, int leaf_output, int column, int bin) const {
-    if (bin < 0) return {0, 0};
-    return histograms.of(context.trees.nodes[node].histogram_slot, leaf_output,
-                         bins.groups[column / features_per_group])[bin][column % features_per_group];
+  KOKKOS_FORCEINLINE_FUNCTION GroupSums sums_of(int node, int leaf_output, FeatureGroup const& group) const {
+    return histograms.group_sums(context.trees.nodes[node].histogram_slot, leaf_output, group);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION GroupSums sums_of(int node, int leaf_output, int column) const {
+    return sums_of(node, leaf_output, bins.groups[column / features_per_group]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sums missing(int node, int leaf_output, int column) const {
+    FeatureGroup const& group = bins.groups[column / features_per_group];
     return context.trees.sums[context.trees.at(node, leaf_output)] -
-           up_to(node, leaf_output, column, bins.columns[column].bins - 1);
+           sums_of(node, leaf_output, group).bins[group.bins - 1][column % features_per_group];
   }
 };
 
@@ -148,6 +148,10 @@ struct ScanHistograms {
       for (int bin = part.begin; bin < part.end; ++bin) add_bin(bin);
       accumulate_from(sums_before(team, scratch, part, {g[0], h[0]}), part, mine, other);
       team.barrier();
+    } else if (search.histograms.filled) {
+      accumulate_filled(search.sums_of(built, 0, group),
+                        paired ? search.sums_of(search.batch.sibling(built), 0, group) : GroupSums{}, group.bins,
+                        part.bins);
     } else {
       for (int bin = part.begin; bin < part.end; ++bin) {
         add_bin(bin);
@@ -236,18 +240,17 @@ struct ScanHistograms {
     Units const* const units = search.context.gradient_columns.units + trees.nodes[node].tree * leaf_outputs;
     Sums const* const totals = trees.sums + trees.at(node, 0);
     Bounds const* const bounds = trees.bounds + trees.at(node, 0);
-    BinSums const* const first_leaf_output = search.histograms.of(trees.nodes[node].histogram_slot, 0, group);
+    GroupSums const first_leaf_output = search.sums_of(node, 0, group);
     double best_score[Part<Team>::width];
     std::int64_t best_bin[Part<Team>::width] = {};
     for (double& score : best_score) score = no_score;
 
-    // An empty bin ties with the one before it, and so loses. Sparse rows leave most empty in all of a host's lanes.
-    bool const skips_empty = Part<Team>::width == features_per_group && search.bins.offsets && leaf_outputs == 1;
     for (int bin = part.begin; bin < part.end; ++bin) {
-      if (skips_empty && bin > 0 && first_leaf_output[bin].equals(first_leaf_output[bin - 1])) continue;
+      // An empty bin ties with the one before it, and so loses.
+      if (TeamTuning<Team>::skips_empty_bins && !first_leaf_output.is_filled(bin)) continue;
       double score[Part<Team>::width] = {}, left_h[Part<Team>::width] = {}, right_h[Part<Team>::width] = {};
       auto const add_leaf_output = [&](int leaf_output) {
-        BinSums const* const sums = first_leaf_output + leaf_output * search.histograms.bins_per_leaf_output;
+        BinSums const* const sums = first_leaf_output.bins + leaf_output * search.histograms.bins_per_leaf_output;
         Sums const total = totals[leaf_output];
         for_each_lane<Part<Team>::width>([&](int j) {
           Sums left = sums[bin][part.in_group + j];

@@ -1,8 +1,10 @@
 #include "training/binned_matrix.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
-#include "backend/sort.hpp"
+#include "backend/shapes.hpp"
 #include "binning/fill_bins.hpp"
 
 namespace kermes::detail {
@@ -21,17 +23,21 @@ RowBits row_bits(std::vector<Column> const& columns, std::size_t wide_columns) {
   return bits;
 }
 
-/// Notes the first row that has two entries for one column.
-struct FindRepeats {
-  Bins bins;
-  ArrayView<std::int64_t> rows_from_first_bad;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t row) const {
-    for (std::int64_t entry = bins.offsets[row] + 1; entry < bins.offsets[row + 1]; ++entry)
-      if (bins.entry_columns[entry] == bins.entry_columns[entry - 1] && bins.entry_columns[entry] != no_column)
-        raise_to(&rows_from_first_bad(0), bins.rows - row);
+/// Gives the bands like shares of the entries and the bins together. Returns how many there are, at most `wanted`.
+int assign_bands(std::vector<FeatureGroup>& groups, std::vector<std::int64_t> const& entries, int wanted) {
+  double const all_entries = std::accumulate(entries.begin(), entries.end(), 0.0);
+  auto const all_bins = double(groups.back().first_bin + groups.back().bins);
+  double before = 0;
+  int bands = 0, last = -1;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    double const share = (double(entries[group]) / all_entries + groups[group].bins / all_bins) / 2;
+    auto const place = int((before + share / 2) * wanted);
+    bands += std::exchange(last, place) != place;
+    groups[group].band = std::int16_t(bands - 1);
+    before += share;
   }
-};
+  return bands;
+}
 
 }  // namespace
 
@@ -56,7 +62,7 @@ BinnedMatrix<Exec>::BinnedMatrix(Exec const& exec, Rows<Exec> const& rows, int m
   rows.given.communicator.together([&] {
     Region const region("kermes::bin_features");
     arrange(exec, std::move(usable));
-    if (rows.x.raw.form == Matrix::Form::sparse && bins_.rows > 0) return bin_sparse(exec, rows, coming_bytes);
+    if (rows.x.raw.form == Matrix::Form::sparse && bins_.rows > 0) return bin_sparse(exec, rows, survey, coming_bytes);
     make_dense(exec, rows, coming_bytes);
     rows.for_each_batch(exec, rows.x, [&](CodedMatrix const& x, std::int64_t first) {
       fill_rows(exec, first, first + x.raw.rows, [&](std::int64_t row) { return BinsOfValues{x, row - first, bins_}; });
@@ -75,7 +81,7 @@ void BinnedMatrix<Exec>::arrange(Exec const& exec, std::vector<Column> columns) 
     if (groups_.empty() || groups_.back().used_features == features_per_group ||
         columns_.back().is_wide != column.is_wide) {
       columns_.resize(groups_.size() * features_per_group);
-      groups_.push_back({histogram_bins(), column.bins, 0});
+      groups_.push_back({histogram_bins(), column.bins, 0, 0});
       bins_.by_row.wide_columns += column.is_wide ? features_per_group : 0;
     }
     ++groups_.back().used_features;
@@ -134,36 +140,23 @@ Bins BinnedMatrix<Exec>::load(Exec const& exec, int page) const {
 }
 
 template <class Exec>
-void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes) {
-  Matrix const& x = rows.x.raw;
-  std::int64_t const entries = rows.entries;
-  offsets_ = make_array<std::int64_t>(exec, "kermes::entry_offsets", x.rows + 1);
-  entry_columns_ = make_array<std::uint32_t>(exec, "kermes::entry_columns", entries);
-  entry_bins_ = make_array<std::uint32_t>(exec, "kermes::entry_bins", entries);
-  bins_.offsets = offsets_.data();
-  bins_.entry_columns = entry_columns_.data();
-  bins_.entry_bins = entry_bins_.data();
-
-  std::vector<std::uint32_t> column_of_source(rows.x.columns(), no_column);
+void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey,
+                                    std::int64_t coming_bytes) {
+  SparseBins<Exec> const sparse(exec, rows, columns_, bins_);
+  if (bins_.rows * std::int64_t(bins_.by_row.row_stride) <= rows.entries * bytes_per_sparse_entry) {
+    Bins const entries = sparse.within(bins_);
+    make_dense(exec, rows, coming_bytes);
+    fill_rows(exec, 0, bins_.rows, [&](std::int64_t row) { return BinsOfEntries{entries, row}; });
+    return wait_for(exec);
+  }
+  std::vector<std::int64_t> entries(groups_.size());
   for (std::size_t c = 0; c < columns_.size(); ++c)
-    if (columns_[c].source >= 0) column_of_source[rows.column_of(columns_[c].source)] = std::uint32_t(c);
-  auto const places = to_device(exec, "kermes::column_of_source", column_of_source);
-  auto const repeat = to_device(exec, "kermes::first_bad_row", std::vector<std::int64_t>{0});
-  Sorter<Exec> sorter;
-  for_each(exec, "kermes::bin_sparse", x.rows, BinSparseRow{rows.x, bins_, places});
-  sorter.sort_segments(exec, bins_.entry_columns, bins_.entry_bins, entries, bins_.offsets, x.rows);
-  for_each(exec, "kermes::find_repeats", x.rows, FindRepeats{bins_, repeat});
-  if (std::int64_t const from_end = to_host(exec, repeat)[0])
-    fail("row ", rows.targets.first_row + x.rows - from_end, " of sparse x has two entries for one column");
-
-  if (x.rows * std::int64_t(bins_.by_row.row_stride) > entries * bytes_per_sparse_entry) return;
-  Bins const sparse = bins_;
-  make_dense(exec, rows, coming_bytes);
-  fill_rows(exec, 0, x.rows, [&](std::int64_t row) { return BinsOfEntries{sparse, row}; });
+    if (columns_[c].source >= 0) entries[c / features_per_group] += survey.present[rows.column_of(columns_[c].source)];
+  int const bands = assign_bands(groups_, entries, bands_for(exec, rows.entries / bins_.rows));
+  copy<typename Exec::memory_space, Kokkos::HostSpace>(exec, device_groups_.data(), groups_.data(), groups_.size());
+  sparse_ = bands > 1 ? sparse.in_bands(exec, bins_, bands) : sparse;
+  bins_ = sparse_.within(bins_);
   wait_for(exec);
-  bins_.offsets = nullptr;
-  offsets_ = {};
-  entry_columns_ = entry_bins_ = {};
 }
 
 #define KERMES_INSTANTIATE(Exec) template class BinnedMatrix<Exec>;

@@ -3,6 +3,7 @@
 #include "binning/bins.hpp"
 #include "training/bin_edges.hpp"
 #include "training/bin_pages.hpp"
+#include "training/sparse_bins.hpp"
 
 namespace kermes::detail {
 
@@ -37,7 +38,7 @@ class BinnedMatrix {
   void make_dense(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes);
   template <class SourceFrom>
   void fill_rows(Exec const& exec, std::int64_t first, std::int64_t end, SourceFrom const& source_from);
-  void bin_sparse(Exec const& exec, Rows<Exec> const& rows, std::int64_t coming_bytes);
+  void bin_sparse(Exec const& exec, Rows<Exec> const& rows, ColumnSurvey const& survey, std::int64_t coming_bytes);
 
   BinEdges<Exec> edges_;
   Bins bins_;
@@ -45,8 +46,7 @@ class BinnedMatrix {
   std::vector<FeatureGroup> groups_;
   Array<Column, Exec> device_columns_;
   Array<FeatureGroup, Exec> device_groups_;
-  Array<std::uint32_t, Exec> entry_columns_, entry_bins_;
-  Array<std::int64_t, Exec> offsets_;
+  SparseBins<Exec> sparse_;
   BinPages<Exec> pages_;
   Array<std::uint8_t, Exec> by_column_;
 };

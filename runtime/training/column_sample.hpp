@@ -11,7 +11,7 @@ inline std::vector<FeatureGroup> groups_for(std::vector<FeatureGroup> const& all
   std::vector<FeatureGroup> groups;
   for (std::size_t group = 0; group < all.size() && features > 0; features -= groups.back().used_features) {
     groups.push_back(all[group++]);
-    groups.back().used_features = int(std::min<std::int64_t>(groups.back().used_features, features));
+    groups.back().used_features = std::int16_t(std::min<std::int64_t>(groups.back().used_features, features));
   }
   return groups;
 }

@@ -14,7 +14,8 @@ class HistogramBuilder {
  public:
   /// `rows` are those of one page in all trees that grow together.
   HistogramBuilder(Exec const& exec, std::vector<FeatureGroup> const& groups, Bins const& bins, std::int64_t rows,
-                   int leaf_outputs, int histogram_slots) {
+                   int leaf_outputs, int histogram_slots, bool other_ranks_add)
+      : other_ranks_add_(other_ranks_add) {
     std::vector<Window> windows;
     for (int group = 0; group < int(groups.size()); ++group) {
       int const all_bins = groups[group].bins;
@@ -30,8 +31,9 @@ class HistogramBuilder {
       ++kinds_.back().windows;
     }
     windows_ = to_device(exec, "kermes::windows", windows);
-    std::int64_t const passes = leaf_outputs * (bins.offsets ? 1 : std::int64_t(windows.size()));
+    std::int64_t const passes = leaf_outputs * (bins.offsets ? bins.bands : std::int64_t(windows.size()));
     chunk_rows_ = rows_per_team(exec, rows * passes / 2, bins.offsets ? 256 : 2048, max_rows_in_tile);
+    if (bins.offsets && bands_suffice(exec, bins.bands)) chunk_rows_ = INT32_MAX;
     chunks_ = make_array<Chunk>(exec, "kermes::chunks", rows / chunk_rows_ + histogram_slots);
     chunk_count_ = to_device(exec, "kermes::chunk_count", std::vector<std::uint32_t>{0});
   }
@@ -49,13 +51,13 @@ class HistogramBuilder {
                        list,  chunks_, chunk_count_.data()};
     if (page > 0) fill(exec, chunk_count_, 0);
     for_each_team(exec, "kermes::plan_histograms", std::int64_t(batch.count) * work.window_count,
-                  PlanHistograms{work, batch, std::uint32_t(chunk_rows_)});
+                  PlanHistograms{work, batch, std::uint32_t(chunk_rows_), other_ranks_add_});
     // A device launches teams for the most chunks there can be, rather than wait for their count.
     std::int64_t const chunks = Tuning<Exec>::waits_for_counts ? trees.count * bins.rows / chunk_rows_ + batch.count
                                                                : read_value(exec, work.chunk_count);
     std::int64_t const teams = chunks * histograms.leaf_outputs;
     char const* const label = "kermes::build_histograms";
-    if (bins.offsets) return for_each_team(exec, label, teams, BuildSparseHistograms{work});
+    if (bins.offsets) return for_each_team(exec, label, teams * bins.bands, BuildSparseHistograms{work});
     SumGuard const guard{locks_.data()};
     for (Kind const kind : kinds_) {
       work.window_count = kind.windows;
@@ -74,6 +76,7 @@ class HistogramBuilder {
     int features, windows;
   };
 
+  bool other_ranks_add_;
   std::vector<Kind> kinds_;
   int chunk_rows_ = 0;
   Array<Window, Exec> windows_;

@@ -70,9 +70,11 @@ class HistogramFinder final : public SplitFinder<Exec> {
     std::int64_t const wanted = slots_for(trees * nodes, leaf_outputs);
     histogram_slots_ = int(std::max<std::int64_t>(trees, std::min(histograms_that_fit(leaf_outputs), wanted)));
     pool_ = make_array<std::int64_t>(exec, "kermes::histograms", histogram_slots_ * words_per_histogram(leaf_outputs));
+    if (Tuning<Exec>::skips_empty_bins && bins().offsets && leaf_outputs == 1)
+      filled_ = make_array<std::uint8_t>(exec, "kermes::filled_bins", histogram_slots_ * histogram_bins());
     list_ = rows_.memory.template array<ListedRow>(exec, "kermes::row_list", std::max<std::int64_t>(listed, 1));
     node_of_row_ = rows_.memory.template array<std::int32_t>(exec, "kermes::node_of_row", trees * rows);
-    builder_.emplace(exec, groups_, bins(), listed, leaf_outputs, histogram_slots_);
+    builder_.emplace(exec, groups_, bins(), listed, leaf_outputs, histogram_slots_, over_rows_.ranks().size() > 1);
     categories_ = {exec, binned_.columns(), parameters_, histogram_slots_, leaf_outputs};
     candidates_ = make_array<char>(exec, "kermes::candidates",
                                    sizeof(Candidate) * histogram_slots_ * candidates_per_node(exec, 1));
@@ -145,7 +147,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
 
   void search(Exec const& exec, SearchContext const& context, HistogramBatch const& batch) {
     Histograms const histograms{reinterpret_cast<BinSums*>(pool_.data()), histogram_bins(), context.trees.leaf_outputs,
-                                histogram_slots_};
+                                histogram_slots_, filled_.data()};
     build(exec, context, histograms, batch);
     sum_over_ranks(exec, histograms, batch);
 
@@ -247,6 +249,7 @@ class HistogramFinder final : public SplitFinder<Exec> {
   std::optional<HistogramExchange> exchange_;
   CategorySearch<Exec> categories_;
   Array<std::int64_t, Exec> pool_;
+  Array<std::uint8_t, Exec> filled_;
   Array<std::int32_t, Exec> node_of_row_;
   Array<ListedRow, Exec> list_;
   Array<std::uint64_t, Exec> marks_;

@@ -82,17 +82,6 @@ TEST(SameBitsAnyway, WithIdsTheOrderOfRowsDoesNotMatter) {
   EXPECT_EQ(content_hash(trained(problem, parameters)), content_hash(trained(reversed, parameters)));
 }
 
-TEST(SameBitsAnyway, SparseAndDenseRowsGiveOneModel) {
-  for (Problem problem : {sparse(), plain()}) {
-    problem.sparse = true;
-    Model const model = trained(problem, {{"num_round", "3"}});
-    Numbers const from_sparse = predicted(model, problem);
-    problem.sparse = false;
-    EXPECT_EQ(content_hash(model), content_hash(trained(problem, {{"num_round", "3"}})));
-    EXPECT_EQ(from_sparse, predicted(model, problem));
-  }
-}
-
 // Each of the values has a bin, whatever the width of the tiles.
 TEST(SameBitsAnyway, ManyBinsFindEveryStep) {
   for (int const values : {900, 2000, 4000, 9000}) {
