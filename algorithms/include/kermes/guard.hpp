@@ -24,8 +24,13 @@ class Guard {
     detail::run_compiled(
         detail::GuardedValues{*tables_, std::uint64_t(id), as_doubles(row, features_, raw), values, is_hit});
     if (!is_hit) return false;
-    out[0] = values[0];  // apart, since a compiler turns the loop into a call
-    for (int k = 1; k < outputs_; ++k) out[k] = values[k];
+    // In pairs, since GCC turns a plain loop into a call, and then warns if `out` is one double.
+    int k = 0;
+    do {
+      int const next = detail::min(k + 1, outputs_ - 1);
+      out[k] = values[k];
+      out[next] = values[next];
+    } while ((k += 2) < outputs_);
     return true;
   }
 
