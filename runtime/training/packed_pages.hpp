@@ -4,8 +4,8 @@
 #include <numeric>
 #include <vector>
 
-#include "backend/launch.hpp"
 #include "backend/lifetime.hpp"
+#include "backend/pinned_bytes.hpp"
 #include "binning/pack_rows.hpp"
 
 namespace kermes::detail {
@@ -33,13 +33,15 @@ class PackedPages {
         words_(to_device(exec, "kermes::packed_words", words_of(bits))),
         packing_{words_.data(), std::uint32_t(words_.size()), std::uint32_t(packed_bytes(bits))},
         resident_(make_array<std::uint32_t>(exec, "kermes::bins", words_for(resident_rows))),
-        pinned_(allocate<decltype(pinned_)>(exec, "kermes::paged_bins", bytes_of(rows - resident_rows))),
+        pinned_("kermes::paged_bins", bytes_of(rows - resident_rows)),
+        worker_(exec),
         copiers_{separate_instance(exec), separate_instance(exec)} {
     for (auto& buffer : arrived_) buffer = make_array<std::uint32_t>(exec, "kermes::bin_page", words_for(page_rows));
     fill(exec, resident_, 0);
   }
   PackedPages(PackedPages const&) = delete;
   ~PackedPages() {
+    wait_for(worker_);
     for (Exec const& copier : copiers_) wait_for(copier);
   }
 
@@ -51,8 +53,8 @@ class PackedPages {
     std::int64_t const staying = std::clamp<std::int64_t>(resident_rows_ - first, 0, rows);
     if (staying > 0) copy<Memory, Memory>(exec, row(resident_, first), row(arrived_[0], 0), bytes_of(staying));
     if (staying < rows)
-      copy<PinnedSpace, Memory>(exec, row(pinned_, first + staying - resident_rows_), row(arrived_[0], staying),
-                                bytes_of(rows - staying));
+      copy<PinnedBytes::Space, Memory>(exec, row(pinned_, first + staying - resident_rows_), row(arrived_[0], staying),
+                                       bytes_of(rows - staying));
   }
 
   /// Queues the unpacking of the page that begins at row `first`.
@@ -95,8 +97,8 @@ class PackedPages {
   }
 
   void fetch(int buffer, std::int64_t first) {
-    copy<Memory, PinnedSpace>(copiers_[buffer], row(arrived_[buffer], 0), row(pinned_, first - resident_rows_),
-                              bytes_of(rows_from(first)));
+    copy<Memory, PinnedBytes::Space>(copiers_[buffer], row(arrived_[buffer], 0), row(pinned_, first - resident_rows_),
+                                     bytes_of(rows_from(first)));
   }
   void unpack(Exec const& exec, std::uint32_t const* packed, std::int64_t first, std::uint8_t* to) const {
     for_each(exec, "kermes::unpack_page", rows_from(first) * packing_.row_words,
@@ -107,8 +109,8 @@ class PackedPages {
   Array<PackedWord, Exec> words_;
   RowPacking packing_;
   Array<std::uint32_t, Exec> resident_, arrived_[buffers];
-  Kokkos::View<char*, PinnedSpace> pinned_;
-  Exec copiers_[buffers];
+  PinnedBytes pinned_;
+  Exec worker_, copiers_[buffers];
   std::int64_t coming_ = -1;
   int turn_ = 0;
 };
