@@ -161,6 +161,18 @@ TEST(Shap, SumsToTheMarginWithTheSameBitsEverywhere) {
   }
 }
 
+// The features fit in one window, but their pairs take many.
+TEST(Shap, InteractionsSumToTheShapValues) {
+  int const columns = 40;
+  test::Problem const training = test::regression(1500, columns, 2);
+  Model const model = test::trained(training, {{"num_round", "3"}, {"max_depth", "9"}, {"colsample_bynode", "0.2"}});
+  test::Problem const problem = test::rows_of(training, [](std::size_t row) { return row < 83; });
+  std::vector<double> const pairs = test::predicted(model, problem, Kind::interactions);
+  std::vector<double> sums(pairs.size() / (columns + 1));
+  for (std::size_t at = 0; at < pairs.size(); ++at) sums[at / (columns + 1)] += pairs[at];
+  EXPECT_THAT(sums, Pointwise(DoubleNear(1e-11), test::predicted(model, problem, Kind::shap)));
+}
+
 TEST(Shap, RefusesLinearLeavesAndMissingCovers) {
   Model model = spine(1);
   model.trees[0].nodes[0].cover = 0;
