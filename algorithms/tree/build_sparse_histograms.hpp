@@ -19,6 +19,7 @@ struct BuildSparseHistograms {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void add_rows(Team const& team) const {
     constexpr int row_threads = min(int(Team::size), 8);  // they read adjacent entries
+    constexpr std::uint32_t ahead = TeamTuning<Team>::rows_prefetched;
     Bins const bins = work.bins;
     int const rest = team.index() / bins.bands, leaf_output = rest % work.trees.leaf_outputs;
     if (std::uint32_t(rest / work.trees.leaf_outputs) >= *work.chunk_count) return;
@@ -27,6 +28,12 @@ struct BuildSparseHistograms {
     std::int64_t const* const offsets = bins.band_offsets(team.index() % bins.bands);
     GroupSums const histogram = work.histograms.group_sums(chunk.histogram_slot, leaf_output, bins.groups[0]);
     for (std::uint32_t at = chunk.begin + team.rank() / row_threads; at < chunk.end; at += Team::size / row_threads) {
+      if (ahead > 0 && rows.list && at + ahead < chunk.end) {
+        prefetch(offsets + rows.row(at + ahead));
+        std::int64_t const soon = offsets[rows.row(at + ahead / 2)];
+        prefetch(bins.entry_columns + soon);
+        prefetch(bins.entry_bins + soon);
+      }
       auto const [row, packed] = rows[at];
       Sums const x = packed == oversized ? work.gradient_columns.coarse(rows.gradient_column, row) : unpack(packed);
       std::int64_t const end = offsets[row + 1];

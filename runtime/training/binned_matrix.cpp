@@ -23,18 +23,15 @@ RowBits row_bits(std::vector<Column> const& columns, std::size_t wide_columns) {
   return bits;
 }
 
-/// Gives the bands like shares of the entries and the bins together. Returns how many there are, at most `wanted`.
-int assign_bands(std::vector<FeatureGroup>& groups, std::vector<std::int64_t> const& entries, int wanted) {
-  double const all_entries = std::accumulate(entries.begin(), entries.end(), 0.0);
-  auto const all_bins = double(groups.back().first_bin + groups.back().bins);
+/// Gives the bands like shares of the groups' work. Returns how many there are, at most `wanted`.
+int assign_bands(std::vector<FeatureGroup>& groups, std::vector<double> const& work, int wanted) {
+  double const all = std::accumulate(work.begin(), work.end(), 0.0);
   double before = 0;
   int bands = 0, last = -1;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    double const share = (double(entries[group]) / all_entries + groups[group].bins / all_bins) / 2;
-    auto const place = int((before + share / 2) * wanted);
+  for (std::size_t group = 0; group < groups.size(); before += work[group++]) {
+    auto const place = int((before + work[group] / 2) / all * wanted);
     bands += std::exchange(last, place) != place;
     groups[group].band = std::int16_t(bands - 1);
-    before += share;
   }
   return bands;
 }
@@ -149,10 +146,15 @@ void BinnedMatrix<Exec>::bin_sparse(Exec const& exec, Rows<Exec> const& rows, Co
     fill_rows(exec, 0, bins_.rows, [&](std::int64_t row) { return BinsOfEntries{entries, row}; });
     return wait_for(exec);
   }
-  std::vector<std::int64_t> entries(groups_.size());
+  // A tree clears and fetches each bin several times, which costs as much as adding some entries.
+  constexpr double entries_per_bin = 8;
+  double const share_of_rows = double(bins_.rows) / double(rows.targets.global_rows);
+  std::vector<double> work(groups_.size());
   for (std::size_t c = 0; c < columns_.size(); ++c)
-    if (columns_[c].source >= 0) entries[c / features_per_group] += survey.present[rows.column_of(columns_[c].source)];
-  int const bands = assign_bands(groups_, entries, bands_for(exec, rows.entries / bins_.rows));
+    if (columns_[c].source >= 0)
+      work[c / features_per_group] += share_of_rows * double(survey.present[rows.column_of(columns_[c].source)]) +
+                                      entries_per_bin * columns_[c].bins;
+  int const bands = assign_bands(groups_, work, bands_for(exec, rows.entries / bins_.rows));
   copy<typename Exec::memory_space, Kokkos::HostSpace>(exec, device_groups_.data(), groups_.data(), groups_.size());
   sparse_ = bands > 1 ? sparse.in_bands(exec, bins_, bands) : sparse;
   bins_ = sparse_.within(bins_);
